@@ -50,7 +50,9 @@ pub trait MutexAlgorithm: Clone + Eq + Hash + Debug + Send + Sync + 'static {
     ///
     /// The perfect detector is never wrong, and speaks after the last message that this process
     /// will get from `peer`. A timeout detector may also suspect a peer that is alive.
-    fn on_peer_down(&mut self, peer: NodeId, out: &mut Outbox<Self::Message>) {}
+    fn on_peer_down(&mut self, peer: NodeId, out: &mut Outbox<Self::Message>) {
+        out.ignores_detector = true;
+    }
 
     /// `peer`, last reported down, has restarted, has joined or is reachable again.
     ///

@@ -36,6 +36,8 @@ pub struct Outbox<M> {
     pub(crate) entries: u32,
     fence: Option<u64>,
     pub(crate) unknown_node: Option<NodeId>,
+    /// Set by the default `on_peer_down`, which is how a caller can tell that there is no other.
+    pub(crate) ignores_detector: bool,
     /// Set by all but plain sends, so that most steps are judged and cleared by this one flag.
     pub(crate) eventful: bool,
 }
@@ -133,6 +135,7 @@ impl<M: Clone> Outbox<M> {
             entries: 0,
             fence: None,
             unknown_node: None,
+            ignores_detector: false,
             eventful: false,
         }
     }

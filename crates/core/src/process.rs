@@ -132,6 +132,18 @@ impl<A: MutexAlgorithm> Process<A> {
         self.algorithm.is_server().unwrap_or(self.id.index() == nodes)
     }
 
+    /// Whether the algorithm has an `on_peer_down` of its own. Ask a process that has not started,
+    /// in a cluster of `processes`.
+    pub fn uses_detector(&self, processes: usize) -> bool {
+        let (mut copy, mut out) = (self.clone(), Outbox::new(self.id, processes));
+        let peer = NodeId::new((self.id.index() + 1) % processes);
+        // A misuse here will be met again in the run, which reports it.
+        let _ = copy
+            .step(Input::Start, &mut out)
+            .and_then(|()| copy.step(Input::PeerDown(peer), &mut out));
+        !out.ignores_detector
+    }
+
     /// Handles `input`, and then any messages that the process sends itself. `out` is emptied
     /// first, and afterwards holds the step's effects. After a misuse the process is of no use.
     ///

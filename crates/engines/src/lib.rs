@@ -3,21 +3,26 @@
 //! Both engines drive their processes through one `Driver`, which holds everything that a run
 //! means: delays, costs, timers and faults. An engine adds only a clock and a way to wait.
 
+mod agenda;
 mod driver;
-mod event;
 mod faults;
+mod measure;
+mod run;
 mod sim;
-mod stall;
+mod task;
 mod threads;
 mod tracer;
 mod wire;
 
 use mutexlab_core::{MutexAlgorithm, Process};
-use mutexlab_harness::rows::{Engine, Measurement};
-use mutexlab_harness::setting::Setting;
+use mutexlab_harness::monitor::Role;
+use mutexlab_harness::rows::{Engine, Measurement, Metric};
+use mutexlab_harness::setting::{Detector, Setting};
 use mutexlab_harness::trace::Trace;
-use mutexlab_harness::{BadInput, LogEntry, refuse};
+use mutexlab_harness::{BadInput, Log, refuse};
 
+use crate::measure::Job;
+use crate::run::{Finished, RunSpec};
 use crate::tracer::Tracer;
 
 const MAX_NODES_TRACED: usize = 64;
@@ -27,21 +32,21 @@ pub fn validate<A: MutexAlgorithm>(
     options: &A::Options,
     setting: &Setting,
 ) -> Result<(), BadInput> {
+    setting.validate(&A::ABOUT)?;
     cluster::<A>(options, setting).map(drop)
 }
 
-/// Carries out one run on the setting's engine. Requests, entries and exits go to `log`, if given.
+/// Measures one run on the setting's engine. Its events go to `log`, if given.
 pub fn run<A: MutexAlgorithm>(
     options: &A::Options,
     setting: &Setting,
     seed: u64,
-    log: Option<&mut Vec<LogEntry>>,
+    log: Option<&mut Log>,
 ) -> Result<Measurement, BadInput> {
-    let cluster = cluster::<A>(options, setting)?;
-    let mut measurement = match setting.engine {
-        Engine::Sim => sim::run(cluster, setting, seed, log, None),
-        Engine::Threads => threads::run(cluster, setting, seed, log)?,
-    };
+    // First, so that no huge cluster is ever built.
+    setting.validate(&A::ABOUT)?;
+    let engine = |job: Job<'_>| carry_out::<A>(options, job, seed, None);
+    let mut measurement = measure::measure(&engine, setting, log)?;
     setting.add_closed_forms(&mut measurement.metrics, |regime| {
         A::expected(setting.nodes, regime, options)
     });
@@ -60,19 +65,40 @@ pub fn trace<A: MutexAlgorithm>(
     if setting.nodes > MAX_NODES_TRACED {
         refuse!("a trace shows at most {MAX_NODES_TRACED} nodes; lower --nodes");
     }
+    setting.validate(&A::ABOUT)?;
     let cluster = cluster::<A>(options, setting)?;
     let states = cluster.iter().map(|process| format!("{:?}", process.algorithm()));
     let mut tracer = Tracer::new(A::ABOUT.name, setting.nodes, states.collect());
-    let measurement = sim::run(cluster, setting, seed, None, Some(&mut tracer));
-    tracer.finish(measurement.finding)
+    let (role, _) = measure::role(&|job| carry_out::<A>(options, job, seed, None), setting)?;
+    let job = Job { setting, role, keeps_log: false };
+    let finished = carry_out::<A>(options, job, seed, Some(&mut tracer))?;
+    tracer.finish(finished.observed.measurement.finding)
 }
 
-/// The processes for `setting`, which is validated first, so that no huge cluster is ever built.
+fn carry_out<A: MutexAlgorithm>(
+    options: &A::Options,
+    Job { setting, role, keeps_log }: Job<'_>,
+    seed: u64,
+    tracer: Option<&mut Tracer>,
+) -> Result<Finished, BadInput> {
+    let cluster = cluster::<A>(options, setting)?;
+    let processes = cluster.len();
+    let has_detector = matches!(role, Role::Against(_)) || setting.detector != Detector::Perfect;
+    let uses_detector = has_detector && cluster[0].uses_detector(processes);
+    let spec = RunSpec { setting, seed, role, processes, uses_detector, keeps_log };
+    let mut finished = match setting.engine {
+        Engine::Sim => sim::run(spec, cluster, tracer),
+        Engine::Threads => threads::run(spec, cluster)?,
+    };
+    finished.observed.measurement.metrics[Metric::UsesDetector] =
+        has_detector.then_some(uses_detector.into());
+    Ok(finished)
+}
+
 fn cluster<A: MutexAlgorithm>(
     options: &A::Options,
     setting: &Setting,
 ) -> Result<Vec<Process<A>>, BadInput> {
-    setting.validate(&A::ABOUT)?;
     Process::cluster(setting.nodes, options)
         .map_err(|error| BadInput::from(error).within(A::ABOUT.name))
 }

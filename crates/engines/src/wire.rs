@@ -2,19 +2,14 @@
 
 use std::ops::Range;
 
-use mutexlab_core::{NodeId, Timeout};
+use mutexlab_core::NodeId;
 use mutexlab_harness::random::{Purpose, Stream};
-use mutexlab_harness::rows::Engine;
 use mutexlab_harness::setting::{Distribution, Setting};
 use mutexlab_harness::{Network, Time};
 use rustc_hash::FxHashMap;
 
 /// Up to this many links, a table of all of them is smaller and quicker than a map of the busy ones.
 const MAX_LINKS_IN_TABLE: usize = 1 << 16;
-
-/// Added on threads to every timeout that follows from the setting, since a busy machine can hold a
-/// thread up for longer than any injected delay.
-const SCHEDULING_ALLOWANCE: Time = Time::from_millis(100);
 
 /// The outgoing links and the processors of a range of processes.
 pub struct Wire {
@@ -107,25 +102,26 @@ impl Wire {
         *busy_until
     }
 
+    /// Takes on the queues of `other`, whose senders are among this wire's.
+    pub fn take_over(&mut self, other: &Self) {
+        let offset = other.first - self.first;
+        for (own, &until) in self.busy_until.iter_mut().skip(offset).zip(&other.busy_until) {
+            *own = until;
+        }
+        // One sender's links always fit a table.
+        if let LinkOrder::Table(arrivals) = &other.order {
+            for (to, &arrival) in NodeId::all(self.processes).zip(arrivals) {
+                self.keep_order(NodeId::new(other.first), to, Time::ZERO, arrival);
+            }
+        }
+    }
+
     /// `process` has crashed, and its queue is gone.
     pub fn forget_work(&mut self, process: NodeId) {
         if let Some(busy_until) = self.busy_until.get_mut(process.index() - self.first) {
             *busy_until = Time::ZERO;
         }
     }
-}
-
-/// How long `timeout` runs in `setting`.
-pub fn timer_length(setting: &Setting, timeout: Timeout) -> Time {
-    let derived = setting.longest_delay() * timeout.delays.into()
-        + setting.cs.longest() * timeout.sections.into();
-    let margin = match setting.engine {
-        _ if timeout.delays == 0 && timeout.sections == 0 => Time::ZERO,
-        // At equal times a timer would come before the message that it is to outlast.
-        Engine::Sim => Time::from_nanos(1),
-        Engine::Threads => SCHEDULING_ALLOWANCE,
-    };
-    derived + margin + timeout.fixed.into()
 }
 
 #[cfg(test)]

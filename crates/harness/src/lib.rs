@@ -1,9 +1,11 @@
 //! What a mutexlab run is, and how it is judged.
 //!
-//! A [`Setting`](setting::Setting) and a seed define a run. An engine asks the [`Referee`] when
-//! nodes request and how long they stay, and tells it what happens. The referee's
-//! [`Monitor`](monitor::Monitor) turns that into a verdict and [`rows`].
+//! A [`Setting`](setting::Setting) and a seed define a run. An engine asks the
+//! [`Workload`](workload::Workload) when nodes request and how long they stay, asks the model of
+//! [`faults`] what a fault does, and tells the [`RunMonitor`](monitor::RunMonitor) of each [`Event`].
+//! The monitor turns those into a verdict and [`rows`].
 
+pub mod faults;
 pub mod monitor;
 pub mod names;
 pub mod options;
@@ -11,17 +13,16 @@ pub mod random;
 pub mod rows;
 pub mod setting;
 pub mod trace;
+pub mod workload;
 
 mod error;
+mod event;
 mod network;
-mod referee;
 mod time;
 mod verdict;
-mod workload;
 
 pub use error::BadInput;
+pub use event::{Event, Log, LogEvent};
 pub use network::Network;
-pub use referee::{LogEntry, LogEvent, Referee};
 pub use time::Time;
 pub use verdict::{Finding, Verdict};
-pub use workload::NextRequest;

@@ -21,6 +21,8 @@ pub enum Purpose {
     Faults,
     /// The seeds of a setting's runs.
     Run,
+    /// The delays of a timeout detector's heartbeats, and which of them are lost.
+    Heartbeats,
 }
 
 /// A stream of random numbers.
@@ -46,14 +48,11 @@ impl Stream {
         ((u128::from(self.0.next_u64()) * u128::from(bound)) >> 64) as u64
     }
 
-    /// A number above 0 and at most 1, in steps of [`Self::SMALLEST_FRACTION`].
+    /// A number above 0 and at most 1, in steps of 2⁻⁵³.
     #[inline]
     pub fn fraction(&mut self) -> f64 {
-        ((self.0.next_u64() >> 11) + 1) as f64 * Self::SMALLEST_FRACTION
+        ((self.0.next_u64() >> 11) + 1) as f64 / (1_u64 << 53) as f64
     }
-
-    /// The least that [`fraction`](Self::fraction) returns, which bounds every distribution's tail.
-    pub const SMALLEST_FRACTION: f64 = 1.0 / (1_u64 << 53) as f64;
 }
 
 /// The seed of a setting's run, counted from 0.

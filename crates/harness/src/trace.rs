@@ -1,7 +1,8 @@
 //! One run, step by step: what a replayed scenario or a short simulation gives the diagrams.
 
-use mutexlab_core::{NodeId, Phase, Timer};
+use mutexlab_core::{Input, NodeId, Phase, Timer};
 
+use crate::faults::{Change, Link, Notice};
 use crate::{Finding, Time, Verdict};
 
 /// Everything that happened in one run.
@@ -19,6 +20,8 @@ pub struct Trace {
     pub steps: Vec<Step>,
     /// Every message sent, once per receiver. One that no step delivers or loses is still in flight.
     pub messages: Vec<TracedMessage>,
+    /// What the simulator chose to do, in order. A scenario is its own schedule, and has none here.
+    pub schedule: Vec<Choice>,
     /// What went wrong, if anything did.
     pub finding: Option<Finding>,
 }
@@ -28,6 +31,25 @@ impl Trace {
     pub fn verdict(&self) -> Verdict {
         self.finding.as_ref().map_or(Verdict::Ok, |finding| finding.verdict)
     }
+}
+
+/// A step that was picked, by a clock or by chance. All else in a run follows from these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    /// This node asks for the critical section.
+    Request(NodeId),
+    /// This node leaves it.
+    Release(NodeId),
+    /// A message arrives.
+    Deliver(MessageIndex),
+    /// A message is lost at random.
+    Lose(MessageIndex),
+    /// A process's timer runs out.
+    Timer(NodeId, Timer),
+    /// The link's receiver gets a notice about its sender.
+    Hear(Link, Notice),
+    /// A fault begins or ends.
+    Change(Change),
 }
 
 /// One thing that happened at one process.
@@ -43,17 +65,22 @@ pub struct Step {
     pub sent: Vec<MessageIndex>,
     /// The node's phase afterwards. A node that is down is idle.
     pub phase: Phase,
-    /// The algorithm's state afterwards, as `Debug` prints it.
+    /// The algorithm's state afterwards, as `Debug` prints it, or [`Step::DOWN`].
     pub state: String,
     /// What the author of a scenario says about this step.
     pub note: Option<String>,
+}
+
+impl Step {
+    /// The state of a process that is down.
+    pub const DOWN: &str = "down";
 }
 
 /// A position in [`Trace::messages`].
 pub type MessageIndex = usize;
 
 /// Why a step happened.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     /// The process started.
     Start,
@@ -89,6 +116,22 @@ pub enum Cause {
     Cut(NodeId),
     /// The link from this process to that peer works again.
     Heal(NodeId),
+}
+
+impl Cause {
+    /// What the process's algorithm is given, unless that is a message or nothing.
+    pub fn input<M>(&self) -> Option<Input<M>> {
+        Some(match *self {
+            Self::Start => Input::Start,
+            Self::Request => Input::Request,
+            Self::Release => Input::Release,
+            Self::Timer(timer) => Input::Timer(timer),
+            Self::PeerDown(peer) => Input::PeerDown(peer),
+            Self::PeerUp(peer) => Input::PeerUp(peer),
+            Self::Restart | Self::Join => Input::Restart,
+            _ => return None,
+        })
+    }
 }
 
 /// One message to one receiver.

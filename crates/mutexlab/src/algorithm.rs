@@ -8,7 +8,7 @@ use mutexlab_harness::options::AlgorithmSpec;
 use mutexlab_harness::rows::Measurement;
 use mutexlab_harness::setting::Setting;
 use mutexlab_harness::trace::Trace;
-use mutexlab_harness::{BadInput, LogEntry};
+use mutexlab_harness::{BadInput, Log};
 
 /// An algorithm that is ready to run. [`Lab::algorithm`](crate::Lab::algorithm) makes one.
 #[derive(Clone)]
@@ -39,12 +39,12 @@ impl Algorithm {
         self.typed.run(setting, seed, None)
     }
 
-    /// Carries out one run, and adds its requests, entries and exits to `log`.
+    /// Carries out one run, and writes its events to `log`.
     pub fn run_logged(
         &self,
         setting: &Setting,
         seed: u64,
-        log: &mut Vec<LogEntry>,
+        log: &mut Log,
     ) -> Result<Measurement, BadInput> {
         self.typed.run(setting, seed, Some(log))
     }
@@ -73,7 +73,7 @@ trait Typed: Send + Sync {
         &self,
         setting: &Setting,
         seed: u64,
-        log: Option<&mut Vec<LogEntry>>,
+        log: Option<&mut Log>,
     ) -> Result<Measurement, BadInput>;
     fn trace(&self, setting: &Setting, seed: u64) -> Result<Trace, BadInput>;
     fn subject(&self, spec: AlgorithmSpec) -> Subject;
@@ -90,7 +90,7 @@ impl<A: MutexAlgorithm> Typed for Options<A> {
         &self,
         setting: &Setting,
         seed: u64,
-        log: Option<&mut Vec<LogEntry>>,
+        log: Option<&mut Log>,
     ) -> Result<Measurement, BadInput> {
         mutexlab_engines::run::<A>(&self.0, setting, seed, log)
     }

@@ -8,6 +8,7 @@ use mutexlab_harness::rows::{Metric, SettingRow};
 
 use crate::factor::{self, Factor};
 use crate::figure::capitalized;
+use crate::reliance::Reliance;
 use crate::{Estimate, Results, Summary};
 
 /// The smallest difference that counts, as a share of the larger figure. The start and end of a run
@@ -129,7 +130,7 @@ impl<'a> Sweep<'a> {
             self.contests.iter().all(|contest| factor.spelled(contest.row()) == value)
         };
         let worth_saying = |factor: &Factor| match factor {
-            Factor::Entries => false,
+            _ if factor.is_length() => false,
             // The matrix sets the delays.
             Factor::Latency if Factor::Regions.in_use(row) => false,
             _ => factor.in_use(row),
@@ -180,7 +181,17 @@ impl<'a> Contest<'a> {
     }
 
     pub fn outcome(&self, metric: Metric) -> Outcome<'_, 'a> {
-        outcome(self.entrants.iter(), metric)
+        match metric {
+            Metric::Recovery if self.recovering().len() > 1 => Outcome::NoContest,
+            _ => outcome(self.entrants.iter(), metric),
+        }
+    }
+
+    /// The sound entrants that have a recovery time, by what it rests on.
+    pub fn recovering(&self) -> IndexMap<&'static str, Vec<&Entrant<'a>>> {
+        let recovers =
+            |e: &&Entrant| e.summary.sound() && e.summary.get(Metric::Recovery).is_some();
+        group_by(self.entrants.iter().filter(recovers), |e| Reliance::of(e.summary).class())
     }
 }
 

@@ -25,10 +25,11 @@ pub(crate) enum Factor {
     Faults,
     Detector,
     Entries,
+    Duration,
 }
 
 impl Factor {
-    pub const ALL: [Self; 18] = [
+    pub const ALL: [Self; 19] = [
         Self::Engine,
         Self::Nodes,
         Self::Load,
@@ -47,11 +48,12 @@ impl Factor {
         Self::Faults,
         Self::Detector,
         Self::Entries,
+        Self::Duration,
     ];
 
     /// The factors that a user chooses, other than those `left_out`.
     pub fn all_but(left_out: &[Self]) -> Vec<Self> {
-        Self::ALL.into_iter().filter(|f| *f != Self::Entries && !left_out.contains(f)).collect()
+        Self::ALL.into_iter().filter(|f| !f.is_length() && !left_out.contains(f)).collect()
     }
 
     /// Its column in the CSV files.
@@ -75,6 +77,7 @@ impl Factor {
             Self::Faults => "faults",
             Self::Detector => "detector",
             Self::Entries => "planned_entries",
+            Self::Duration => "duration",
         }
     }
 
@@ -98,7 +101,8 @@ impl Factor {
             Self::Regions => row.regions.clone(),
             Self::Faults => row.faults.clone(),
             Self::Detector => row.detector.clone(),
-            Self::Entries => row.planned_entries.to_string(),
+            Self::Entries => row.planned_entries.map(|count| count.to_string()).unwrap_or_default(),
+            Self::Duration => row.duration.clone(),
         }
     }
 
@@ -113,7 +117,12 @@ impl Factor {
 
     /// Whether its default follows from other factors, so that it often varies without a sweep.
     pub fn is_derived(self) -> bool {
-        matches!(self, Self::Detector | Self::Entries)
+        self == Self::Detector || self.is_length()
+    }
+
+    /// Whether it says how long a run lasts.
+    pub fn is_length(self) -> bool {
+        matches!(self, Self::Entries | Self::Duration)
     }
 
     /// Its value in words, such as "8 nodes".
@@ -153,7 +162,12 @@ impl Factor {
             (Self::Faults, true) => value,
             (Self::Detector, false) => "no detector".to_owned(),
             (Self::Detector, true) => format!("{value} detector"),
-            (Self::Entries, _) => format!("{} requests", grouped(row.planned_entries as f64, 0)),
+            (Self::Entries, _) => match row.planned_entries {
+                Some(count) => format!("{} requests", grouped(count as f64, 0)),
+                None => Self::Duration.phrase(row),
+            },
+            (Self::Duration, true) => format!("{value} of load"),
+            (Self::Duration, false) => "no duration".to_owned(),
         }
     }
 }

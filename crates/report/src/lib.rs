@@ -19,6 +19,7 @@ mod manifest;
 mod page;
 mod picture;
 mod plan;
+mod reliance;
 mod results;
 mod statistics;
 mod summary;

@@ -10,7 +10,7 @@ use crate::{Plan, Shard};
 
 /// The version of the files of a result folder. It rises when a reader of the old ones would go
 /// wrong, not when a column or a file is added.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 /// The contents of `manifest.toml`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,11 +66,20 @@ impl Manifest {
             bad_input!("{path} is not as mutexlab wrote it ({cause}); restore it, or run again")
         };
         let Version { mutexlab_format: format } = toml::from_str(&text).map_err(damaged)?;
-        if format != FORMAT {
+        if !(1..=FORMAT).contains(&format) {
             let folder = folder.display();
-            refuse!("{folder} is in format {format} and this mutexlab reads {FORMAT}; upgrade it");
+            refuse!(
+                "{folder} is in format {format} and this mutexlab reads up to {FORMAT}; upgrade it"
+            );
         }
         toml::from_str(&text).map_err(damaged)
+    }
+
+    /// Whether its `recovery_ms` and `availability` are the [retired] ones.
+    ///
+    /// [retired]: mutexlab_harness::rows::Metric::RETIRED
+    pub fn is_format_1(&self) -> bool {
+        self.mutexlab_format == 1
     }
 
     pub fn to_toml(&self) -> String {

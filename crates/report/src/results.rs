@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use mutexlab_harness::names::in_words;
-use mutexlab_harness::rows::{Measurement, SettingRow};
+use mutexlab_harness::rows::{Engine, Measurement, Metric, SettingRow};
 use mutexlab_harness::{BadInput, Verdict, bad_input, refuse};
 
 use crate::manifest::Manifest;
@@ -92,6 +92,24 @@ impl Results {
     pub fn verdict(&self) -> Verdict {
         let unprovoked = self.summaries.iter().filter(|summary| summary.row.faults.is_empty());
         unprovoked.map(Summary::verdict).max().unwrap_or(Verdict::Ok)
+    }
+
+    /// What a reader of its figures under faults must know.
+    pub(crate) fn remarks_on_faults(&self) -> impl Iterator<Item = &'static str> {
+        let faulty = || self.summaries.iter().filter(|summary| !summary.row.faults.is_empty());
+        let has_allowance = faulty()
+            .any(|it| it.row.engine == Engine::Threads && it.get(Metric::Timeout).is_some());
+        let remarks = [
+            has_allowance.then_some(
+                "On threads, a timeout that follows from the setting includes 100 ms for a busy machine.",
+            ),
+            (self.manifest.is_format_1() && faulty().next().is_some()).then_some(
+                "These results are in format 1, which has no recovery time or availability as they are \
+                 defined now. It has the time from a fault to the next entry by any node, and the share \
+                 of time in which the lock was not stalled. Run the experiment again to measure them.",
+            ),
+        ];
+        remarks.into_iter().flatten()
     }
 
     /// The table for a terminal, at most 100 columns wide.

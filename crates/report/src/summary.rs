@@ -13,6 +13,10 @@ use crate::{Estimate, PlannedSetting};
 const UNBOUNDED_IN_OVERLOAD: [Metric; 4] =
     [Metric::WaitMean, Metric::WaitP50, Metric::WaitP99, Metric::ResponseMean];
 
+/// What stands in place of `ok` when none of a setting's faults occurred, and when only some did.
+pub(crate) const DID_NOT_OCCUR: &str = "did not occur";
+pub(crate) const PARTLY_OCCURRED: &str = "ok, partly occurred";
+
 /// One setting with all that was measured in it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Summary {
@@ -106,6 +110,10 @@ impl Summary {
 
     /// A metric over all the runs that have a value for it.
     pub fn get(&self, metric: Metric) -> Option<Estimate> {
+        // The mean of the runs that recovered would flatter a lock that sometimes never does.
+        if metric == Metric::Recovery && self.runs.iter().any(|run| run.metrics[metric].is_none()) {
+            return None;
+        }
         combine(metric, self.runs.iter().map(|run| &run.metrics), self.overloaded())
     }
 
@@ -129,13 +137,12 @@ impl Summary {
         self.runs.iter().any(|run| run.metrics[Metric::Overloaded].is_some_and(|flag| flag > 0.0))
     }
 
-    /// Whether its threads ran so far behind their schedule that its times are not to be trusted.
+    /// Whether its threads ran so far behind their schedule that its times are too long.
     pub fn ran_late(&self) -> bool {
-        let latency = self.row.latency_mean_ms;
-        latency > 0.0 && self.value(Metric::LateP99).is_some_and(|late| late > latency / 2.0)
+        self.value(Metric::LateShare).is_some_and(|share| share > Metric::MOST_LATE_SHARE)
     }
 
-    /// Whether it has faults of which none ever struck, as when the target does not exist.
+    /// Whether it has faults of which none ever occurred, as when the target does not exist.
     pub(crate) fn unstruck(&self) -> bool {
         !self.row.faults.is_empty() && self.value(Metric::FaultsStruck) == Some(0.0)
     }
@@ -152,8 +159,11 @@ impl Summary {
         let some_missed = self.value(Metric::FaultsStruck).is_some_and(|struck| struck < faults);
         match self.verdict() {
             Verdict::Ok if self.overloaded() => "overloaded".to_owned(),
-            Verdict::Ok if self.unstruck() => "not struck".to_owned(),
-            Verdict::Ok if some_missed => "ok, partly struck".to_owned(),
+            Verdict::Ok if self.unstruck() => DID_NOT_OCCUR.to_owned(),
+            Verdict::Ok if some_missed => PARTLY_OCCURRED.to_owned(),
+            Verdict::Limit if self.value(Metric::NodesLeft) == Some(0.0) => {
+                "no node left".to_owned()
+            }
             verdict => verdict.to_string(),
         }
     }
@@ -206,8 +216,10 @@ fn kinds(runs: &[Measurement]) -> Vec<Kind> {
             let found = run.messages_by_kind.iter().find(|(kind, _)| kind == name);
             found.map_or(0.0, |&(_, count)| count as f64)
         };
-        let per_entry = runs.iter().filter_map(|run| {
-            Some(count(run) / run.metrics[Metric::Entries].filter(|&entries| entries > 0.0)?)
+        let per_entry = runs.iter().filter(|run| run.metrics[Metric::MessagesPerEntry].is_some());
+        let per_entry = per_entry.map(|run| {
+            let found = run.messages_per_entry_by_kind.iter().find(|(kind, _)| kind == name);
+            found.map_or(0.0, |&(_, count)| count)
         });
         Some(Kind {
             name: name.clone(),

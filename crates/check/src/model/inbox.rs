@@ -2,6 +2,7 @@
 
 use mutexlab_core::{Input, NodeId};
 use mutexlab_harness::Network;
+use mutexlab_harness::faults::Notice;
 
 /// A message, or a notice of the failure detector. A notice travels on the link from the process
 /// that it is about, and it neither overtakes nor is overtaken.
@@ -14,15 +15,14 @@ pub(crate) struct Envelope<M> {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Content<M> {
     Message(M),
-    Down,
-    Up,
+    Notice(Notice),
 }
 
 impl<M> Envelope<M> {
     pub fn message(&self) -> Option<&M> {
         match &self.content {
             Content::Message(message) => Some(message),
-            Content::Down | Content::Up => None,
+            Content::Notice(_) => None,
         }
     }
 
@@ -30,12 +30,12 @@ impl<M> Envelope<M> {
         self.message().is_none()
     }
 
-    /// What its receiver is given.
+    /// The envelope as an input. A notice reaches the algorithm only if it is news to it.
     pub fn input<N>(&self, open: impl FnOnce(&M) -> N) -> Input<N> {
         match &self.content {
             Content::Message(message) => Input::Message(self.from, open(message)),
-            Content::Down => Input::PeerDown(self.from),
-            Content::Up => Input::PeerUp(self.from),
+            Content::Notice(Notice::Down | Notice::Suspect) => Input::PeerDown(self.from),
+            Content::Notice(Notice::Up | Notice::Trust) => Input::PeerUp(self.from),
         }
     }
 }
@@ -85,11 +85,6 @@ impl<M> Inbox<M> {
         (0..self.0.len()).filter(move |&position| self.can_arrive(position, network))
     }
 
-    /// Whether its owner has yet to learn that `peer` is back, and so writes to a dead process.
-    pub fn awaits_return_of(&self, peer: NodeId) -> bool {
-        self.0[self.link(peer)].iter().any(|envelope| matches!(envelope.content, Content::Up))
-    }
-
     /// Sorts the messages that may overtake each other, so that equal inboxes are equal values.
     pub fn forget_order(&mut self)
     where
@@ -109,19 +104,18 @@ mod tests {
 
     #[test]
     fn nothing_passes_a_notice_and_a_notice_passes_nothing() {
-        use Content::{Down, Message, Up};
+        use Content::Message;
+        let [down, up] = [Notice::Down, Notice::Up].map(Content::Notice);
         let mut inbox = Inbox::default();
-        for content in [Message(1), Message(2), Down, Up, Message(3)] {
+        for content in [Message(1), Message(2), down, up, Message(3)] {
             inbox.push(Envelope { from: NodeId::new(1), content });
         }
         let next = |inbox: &Inbox<u8>, network| inbox.arrivals(network).collect::<Vec<_>>();
         assert_eq!(next(&inbox, Network::Fifo), [0]);
         assert_eq!(next(&inbox, Network::Unordered), [0, 1]);
         for _ in 0..4 {
-            assert!(inbox.awaits_return_of(NodeId::new(1)));
             inbox.remove(0);
             assert_eq!(next(&inbox, Network::Unordered), [0]);
         }
-        assert!(!inbox.awaits_return_of(NodeId::new(1)));
     }
 }

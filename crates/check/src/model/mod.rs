@@ -1,18 +1,18 @@
 //! What can happen to a cluster when there is no clock.
 //!
-//! The rules are here once: a [`Site`] has those of one process, an [`Inbox`] those of the links,
-//! and [`Membership`] those of faults. A [`World`] puts them together for one run, and the
+//! A [`Site`] has the rules of one process, and an [`Inbox`] those of the links. The rules of faults
+//! are the harness's, as in the engines. A [`World`] puts them together for one run, and the
 //! exhaustive search does so for packed states.
 
+mod cluster;
 mod inbox;
-mod membership;
 mod run;
 mod site;
 mod world;
 
+pub(crate) use cluster::Cluster;
 pub(crate) use inbox::{Content, Envelope, Inbox};
-pub(crate) use membership::{Membership, Presence};
-pub(crate) use run::{Action, Fault, Run};
+pub(crate) use run::{Action, Fault, Run, way_up};
 pub(crate) use site::Site;
 pub(crate) use world::{Observer, Posted, Setup, World};
 

@@ -1,8 +1,10 @@
 //! A run as the list of choices that a search made.
 
 use mutexlab_core::{Input, NodeId, Phase};
+use mutexlab_harness::faults::{Change, Status, Transition};
+use mutexlab_harness::trace::Cause;
 
-use super::{Broken, Envelope, Membership, Observer, Posted, Presence, World};
+use super::{Broken, Cluster, Envelope, Observer, Posted, World};
 use crate::subject::AnyMessage;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -39,6 +41,17 @@ pub(crate) enum Fault {
     Leave,
 }
 
+impl Fault {
+    pub fn transition(self) -> Transition {
+        if self == Self::Leave { Transition::Leave } else { Transition::Crash }
+    }
+}
+
+/// How a process with this `status` comes up.
+pub(crate) fn way_up(status: Status) -> Transition {
+    if status == Status::Absent { Transition::Join } else { Transition::Restart }
+}
+
 impl<O: Observer> World<'_, O> {
     /// Where in the inbox of `to` the envelope is that `input` comes from, if it may arrive now.
     pub fn position_of(&self, to: NodeId, input: &Input<AnyMessage>) -> Option<usize> {
@@ -47,30 +60,25 @@ impl<O: Observer> World<'_, O> {
 
     /// Takes `action`, or returns `None` if a search could not take it now.
     pub fn attempt(&mut self, action: &Action) -> Option<Result<(), Broken>> {
-        let is = |node, phase| self.is_up(node) && self.phase(node) == phase;
-        let is_possible = match *action {
-            Action::Handle(node, Input::Request) => is(node, Phase::Idle),
-            Action::Handle(node, Input::Release) => is(node, Phase::Inside),
-            Action::Handle(node, Input::Timer(timer)) => self.due_timers().contains(&(node, timer)),
-            Action::Handle(node, ref input) => {
+        let node = action.node();
+        let is = |phase| self.status(node) == Status::Running && self.phase(node) == phase;
+        let transition = match *action {
+            Action::Handle(_, Input::Request) => {
+                return is(Phase::Idle).then(|| self.happen(node, Cause::Request));
+            }
+            Action::Handle(_, Input::Release) => {
+                return is(Phase::Inside).then(|| self.happen(node, Cause::Release));
+            }
+            Action::Handle(_, Input::Timer(timer)) => {
+                let is_due = self.due_timers().contains(&(node, timer));
+                return is_due.then(|| self.happen(node, Cause::Timer(timer)));
+            }
+            Action::Handle(_, ref input) => {
                 return self.position_of(node, input).map(|position| self.deliver(node, position));
             }
-            Action::Strike(node, Fault::Leave) => is(node, Phase::Idle),
-            Action::Strike(node, _) => self.is_up(node),
-            Action::BringUp(node) => {
-                matches!(self.presence(node), Presence::Absent | Presence::Down)
-            }
+            Action::Strike(_, fault) => fault.transition(),
+            Action::BringUp(_) => way_up(self.status(node)),
         };
-        is_possible.then(|| match *action {
-            Action::Handle(node, ref input) => self.handle(node, input.clone()),
-            Action::BringUp(node) => self.bring_up(node),
-            Action::Strike(node, fault) => {
-                self.stop(
-                    node,
-                    if fault == Fault::Leave { Presence::Gone } else { Presence::Down },
-                );
-                Ok(())
-            }
-        })
+        self.allows(node, transition).then(|| self.apply(Change::Process(node, transition)))
     }
 }

@@ -4,10 +4,11 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::mem;
 
 use mutexlab_core::{Input, NodeId, Phase, Timer};
+use mutexlab_harness::faults::{Change, FaultState, Link, Notice, Status, Transition};
 use mutexlab_harness::trace::{Cause, MessageIndex};
 use mutexlab_harness::{BadInput, Network};
 
-use super::{Broken, Content, Envelope, Inbox, Membership, Presence, Site};
+use super::{Broken, Cluster, Content, Envelope, Inbox, Site};
 use crate::Subject;
 use crate::subject::{AnyMessage, AnyProcess, Effects};
 
@@ -56,40 +57,64 @@ impl Observer for () {}
 pub(crate) struct World<'a, O> {
     pub setup: &'a Setup,
     pub observer: O,
-    /// Links, as (sender, receiver), that lose all that is sent on them.
-    pub cuts: Vec<(NodeId, NodeId)>,
+    faults: FaultState,
     sites: Vec<Site>,
-    presence: Vec<Presence>,
     phases: Vec<Phase>,
     inboxes: Vec<Inbox<Posted>>,
-    joining: Option<NodeId>,
     sent: usize,
     in_flight: usize,
     effects: Effects,
 }
 
 impl<'a, O: Observer> World<'a, O> {
-    /// A cluster that has yet to [`start`](Membership::start).
+    /// A cluster that has yet to [`start`](Self::start).
     pub fn new(setup: &'a Setup, absent: &[NodeId], observer: O) -> Self {
         let processes = setup.processes();
-        let mut world = Self {
+        Self {
             setup,
             observer,
-            cuts: Vec::new(),
+            faults: FaultState::new(processes, absent),
             sites: setup.initial.iter().cloned().map(Site::new).collect(),
-            presence: vec![Presence::Up; processes],
             phases: vec![Phase::Idle; processes],
             inboxes: vec![Inbox::default(); processes],
-            joining: None,
             sent: 0,
             in_flight: 0,
             effects: Effects::default(),
-        };
-        for &node in absent {
-            world.presence[node.index()] = Presence::Absent;
-            world.report(node, Cause::Absent);
         }
-        world
+    }
+
+    /// Starts every process that is not absent.
+    pub fn start(&mut self) -> Result<(), Broken> {
+        self.faults.ids().try_for_each(|node| {
+            let effects = self.faults.start(node);
+            self.carry_out(&effects)
+        })
+    }
+
+    pub fn processes(&self) -> usize {
+        self.sites.len()
+    }
+
+    pub fn faults(&self) -> &FaultState {
+        &self.faults
+    }
+
+    pub fn is_up(&self, node: NodeId) -> bool {
+        self.status(node).is_up()
+    }
+
+    pub fn allows(&self, node: NodeId, transition: Transition) -> bool {
+        transition.is_allowed(self.status(node), self.phase(node))
+    }
+
+    pub fn apply(&mut self, change: Change) -> Result<(), Broken> {
+        let effects = self.faults.apply(change);
+        self.carry_out(&effects)
+    }
+
+    /// The link's receiver takes in `notice`.
+    pub fn hear(&mut self, link: Link, notice: Notice) -> Result<(), Broken> {
+        self.faults.hear(link, notice).map_or(Ok(()), |cause| self.happen(link.to, cause))
     }
 
     pub fn site(&self, node: NodeId) -> &Site {
@@ -100,8 +125,8 @@ impl<'a, O: Observer> World<'a, O> {
         &self.inboxes[node.index()]
     }
 
-    pub fn presence(&self, node: NodeId) -> Presence {
-        self.presence[node.index()]
+    pub fn status(&self, node: NodeId) -> Status {
+        self.faults.status(node)
     }
 
     pub fn phase(&self, node: NodeId) -> Phase {
@@ -155,9 +180,11 @@ impl<'a, O: Observer> World<'a, O> {
     /// Hands `to` the envelope at `position` of its inbox.
     pub fn deliver(&mut self, to: NodeId, position: usize) -> Result<(), Broken> {
         let envelope = self.take(to, position);
-        match envelope.message() {
-            Some(posted) => self.step(to, &envelope.opened(), Cause::Deliver(posted.index)),
-            None => self.handle(to, envelope.opened()),
+        match &envelope.content {
+            Content::Message(posted) => {
+                self.step(to, &envelope.opened(), Cause::Deliver(posted.index))
+            }
+            &Content::Notice(notice) => self.hear(Link { from: envelope.from, to }, notice),
         }
     }
 
@@ -169,7 +196,7 @@ impl<'a, O: Observer> World<'a, O> {
     }
 
     /// Tells the observer of something that happened at `node`.
-    pub fn report(&mut self, node: NodeId, cause: Cause) {
+    fn report(&mut self, node: NodeId, cause: Cause) {
         let process = self.is_up(node).then(|| &self.sites[node.index()].process);
         self.observer.stepped(node, cause, process);
     }
@@ -203,12 +230,17 @@ impl<'a, O: Observer> World<'a, O> {
     fn send(&mut self, from: NodeId, to: NodeId, message: AnyMessage) {
         let index = self.sent;
         self.sent += 1;
-        let unreachable = self.inbox(from).awaits_return_of(to) || self.cuts.contains(&(from, to));
-        if unreachable || !self.is_up(to) {
-            self.report(to, Cause::Lose(index));
-        } else {
+        if self.faults.carries(Link { from, to }) {
             self.post(to, Envelope { from, content: Content::Message(Posted { index, message }) });
+        } else {
+            self.report(to, Cause::Lose(index));
         }
+    }
+
+    fn post(&mut self, to: NodeId, envelope: Envelope<Posted>) {
+        self.observer.in_flight(envelope.from, to);
+        self.in_flight += 1;
+        self.inboxes[to.index()].push(envelope);
     }
 }
 
@@ -219,48 +251,23 @@ impl Envelope<Posted> {
     }
 }
 
-impl<O: Observer> Membership for World<'_, O> {
-    type Message = Posted;
-
-    fn processes(&self) -> usize {
-        self.sites.len()
+impl<O: Observer> Cluster for World<'_, O> {
+    fn happen(&mut self, node: NodeId, cause: Cause) -> Result<(), Broken> {
+        match cause.input() {
+            Some(input) => return self.step(node, &input, cause),
+            None => self.report(node, cause),
+        }
+        Ok(())
     }
 
-    fn is_up(&self, node: NodeId) -> bool {
-        self.presence(node) == Presence::Up
+    fn notify(&mut self, link: Link, notice: Notice) {
+        self.post(link.to, Envelope { from: link.from, content: Content::Notice(notice) });
     }
 
-    fn handle(&mut self, node: NodeId, input: Input<AnyMessage>) -> Result<(), Broken> {
-        let cause = match input {
-            Input::Start => Cause::Start,
-            Input::Request => Cause::Request,
-            Input::Release => Cause::Release,
-            Input::Timer(timer) => Cause::Timer(timer),
-            Input::PeerDown(peer) => Cause::PeerDown(peer),
-            Input::PeerUp(peer) => Cause::PeerUp(peer),
-            Input::Restart if self.joining.take() == Some(node) => Cause::Join,
-            Input::Restart => Cause::Restart,
-            Input::Message(..) => unreachable!("a message comes out of an inbox"),
-        };
-        self.step(node, &input, cause)
-    }
-
-    fn post(&mut self, to: NodeId, envelope: Envelope<Posted>) {
-        self.observer.in_flight(envelope.from, to);
-        self.in_flight += 1;
-        self.inboxes[to.index()].push(envelope);
-    }
-
-    fn reset(&mut self, node: NodeId, presence: Presence) {
-        let before = mem::replace(&mut self.presence[node.index()], presence);
-        self.joining = (before == Presence::Absent).then_some(node);
+    fn reset(&mut self, node: NodeId, cause: Cause) {
         self.sites[node.index()] = Site::new(self.setup.initial[node.index()].clone());
         self.phases[node.index()] = Phase::Idle;
-        match presence {
-            Presence::Down => self.report(node, Cause::Crash),
-            Presence::Gone => self.report(node, Cause::Leave),
-            Presence::Up | Presence::Absent => {}
-        }
+        self.report(node, cause);
         while !self.inbox(node).envelopes().is_empty() {
             self.lose(node, 0);
         }

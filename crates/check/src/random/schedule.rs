@@ -12,7 +12,7 @@ use rand::seq::{IndexedRandom, IteratorRandom};
 use super::storm::Storm;
 use super::temper::Temper;
 use super::{Hazard, Rng};
-use crate::model::{Action, Broken, Membership, Observer, Run, Setup, World};
+use crate::model::{Action, Broken, Observer, Run, Setup, World};
 use crate::search::{Prospect, prospect_of};
 
 /// The links, as (sender, receiver), on which the last step put something.

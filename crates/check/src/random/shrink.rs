@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use mutexlab_core::{Input, NodeId, Phase};
 use mutexlab_harness::Verdict;
 
-use crate::model::{Action, Envelope, Fault, Membership, Posted, Run, Setup, World};
+use crate::model::{Action, Envelope, Fault, Posted, Run, Setup, World};
 use crate::search::{Prospect, prospect_of};
 
 /// Shrinking stops after it has replayed this many steps in all.

@@ -5,7 +5,7 @@ use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
 use super::{Hazard, Rng};
-use crate::model::{Action, Fault, Membership, Observer, Setup, World};
+use crate::model::{Action, Fault, Observer, Setup, World};
 use crate::{Faults, MAX_FAULTS, Victims};
 
 /// What is still to happen to the cluster in one schedule.
@@ -123,9 +123,7 @@ fn choose_victim(
     rng: &mut Rng,
 ) -> Option<NodeId> {
     let nodes = world.setup.nodes;
-    let can_stop = |&node: &NodeId| {
-        world.is_up(node) && (fault != Fault::Leave || world.phase(node) == Phase::Idle)
-    };
+    let can_stop = |&node: &NodeId| world.allows(node, fault.transition());
     let matters = |&node: &NodeId| {
         let serves = world.site(node).process.is_server(nodes);
         node == busy || serves || world.phase(node) == Phase::Inside

@@ -4,14 +4,14 @@ use mutexlab_core::{Input, NodeId};
 use mutexlab_harness::trace::{Cause, Step};
 use mutexlab_harness::{Finding, Verdict, names};
 
-use super::VERSION;
 use super::course::Course;
 use super::expect::who;
+use super::header;
 use super::recorder::Recorder;
 use super::stage::Stage;
 use super::statement::{Move, Verb};
 use crate::Subject;
-use crate::model::{Action, Fault, Presence, Run, Setup};
+use crate::model::{Action, Run, Setup, way_up};
 
 /// How many steps are shown of the way in which a stuck run ends.
 const SHOWN_OF_THE_END: usize = 40;
@@ -58,21 +58,10 @@ impl Counterexample {
                 finding = stage.finding().expect("a waiter that is stuck stays stuck");
             }
         }
-        let scenario = header(subject, setup, &run.absent, &finding) + &body;
+        let title = format!("A counterexample to {}: {}", subject.about().name, finding.verdict);
+        let scenario = header(&title, subject, setup, &run.absent) + &body;
         Self { finding, steps: steps.len(), scenario }
     }
-}
-
-fn header(subject: &Subject, setup: &Setup, absent: &[NodeId], finding: &Finding) -> String {
-    let mut lines = vec![
-        format!("version {VERSION}"),
-        format!("title A counterexample to {}: {}", subject.about().name, finding.verdict),
-        format!("algorithm {}", subject.spec()),
-        format!("nodes {}", setup.nodes),
-        format!("network {}", setup.network),
-    ];
-    lines.extend(absent.iter().map(|node| format!("absent {node}")));
-    lines.join("\n") + "\n\n"
 }
 
 fn table(steps: &[Told], label: impl Fn(usize) -> String) -> String {
@@ -95,12 +84,8 @@ impl Stage<'_> {
                 let position = self.world.position_of(node, input);
                 self.name((node, position.expect("a search delivers only what can arrive")))
             }
-            Action::Strike(node, Fault::Crash | Fault::Outage) => at(Verb::Crash, node),
-            Action::Strike(node, Fault::Leave) => at(Verb::Leave, node),
-            Action::BringUp(node) if self.world.presence(node) == Presence::Absent => {
-                at(Verb::Join, node)
-            }
-            Action::BringUp(node) => at(Verb::Restart, node),
+            Action::Strike(node, fault) => at(Verb::Transit(fault.transition()), node),
+            Action::BringUp(node) => at(Verb::Transit(way_up(self.world.status(node))), node),
         }
     }
 

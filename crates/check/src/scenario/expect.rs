@@ -1,10 +1,11 @@
 //! Judges the run so far, and holds it to what a scenario expects.
 
 use mutexlab_core::{NodeId, Phase};
+use mutexlab_harness::setting::Target;
 use mutexlab_harness::{BadInput, Finding, Verdict, names, refuse};
 
 use super::stage::Stage;
-use super::statement::{Expectation, Target, kind_word};
+use super::statement::{Expectation, kind_word};
 use crate::model::Broken;
 use crate::search::{Prospect, prospect_of};
 
@@ -89,7 +90,7 @@ impl Stage<'_> {
         Ok(())
     }
 
-    fn resolve_all(&self, targets: &[Target]) -> Result<Vec<NodeId>, BadInput> {
+    pub fn resolve_all(&self, targets: &[Target]) -> Result<Vec<NodeId>, BadInput> {
         targets.iter().map(|&target| self.resolve(target)).collect()
     }
 

@@ -24,6 +24,7 @@ mod recorder;
 mod replay;
 mod stage;
 mod statement;
+mod transcribe;
 
 use mutexlab_core::NodeId;
 use mutexlab_harness::Network;
@@ -31,6 +32,9 @@ use mutexlab_harness::options::AlgorithmSpec;
 
 pub use counterexample::Counterexample;
 use statement::Statement;
+
+use crate::Subject;
+use crate::model::Setup;
 
 /// The version of the language that this build reads and writes.
 const VERSION: usize = 1;
@@ -56,4 +60,17 @@ struct Line {
     /// Counted from 1, as editors do.
     number: usize,
     statement: Statement,
+}
+
+/// The lines with which a written scenario begins.
+fn header(title: &str, subject: &Subject, setup: &Setup, absent: &[NodeId]) -> String {
+    let mut lines = vec![
+        format!("version {VERSION}"),
+        format!("title {}", title.replace(char::is_control, " ")),
+        format!("algorithm {}", subject.spec()),
+        format!("nodes {}", setup.nodes),
+        format!("network {}", setup.network),
+    ];
+    lines.extend(absent.iter().map(|node| format!("absent {node}")));
+    lines.join("\n") + "\n\n"
 }

@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 use std::str::FromStr;
 
 use mutexlab_core::{NodeId, Phase, Timer};
+use mutexlab_harness::setting::Target;
 use mutexlab_harness::{BadInput, bad_input, names, refuse};
 
-use super::statement::{Expectation, Move, Selector, Statement, Target, Verb, kind_word};
+use super::statement::{Expectation, Move, Selector, Statement, Verb, kind_word};
 use super::{Line, Scenario, VERSION};
 
 /// Each word that can begin a line, with an example of the line.
@@ -273,7 +274,11 @@ impl Words {
             "partition" => self.partition()?,
             "release" if self.rest.is_empty() => Move::At(Verb::Release, Target::Holder),
             verb => {
-                let verb: Verb = verb.parse()?;
+                let verb = match verb {
+                    "request" => Verb::Request,
+                    "release" => Verb::Release,
+                    transition => Verb::Transit(transition.parse()?),
+                };
                 return Ok(self.targets()?.into_iter().map(|node| Move::At(verb, node)).collect());
             }
         };
@@ -285,7 +290,7 @@ impl Words {
         while self.skip(&["/", "|"]) {
             sides.push(self.targets()?);
         }
-        if sides.len() < 2 { Err(self.confused("`/`")) } else { Ok(Move::Partition(sides)) }
+        Ok(Move::Partition(sides))
     }
 
     fn phase(&mut self) -> Option<Phase> {

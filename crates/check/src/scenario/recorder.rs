@@ -50,7 +50,7 @@ impl Observer for Recorder {
 
     fn stepped(&mut self, node: NodeId, cause: Cause, process: Option<&AnyProcess>) {
         let phase = process.map_or(Phase::Idle, AnyProcess::phase);
-        let state = process.map_or_else(|| "down".to_owned(), AnyProcess::describe);
+        let state = process.map_or_else(|| Step::DOWN.to_owned(), AnyProcess::describe);
         let sent = mem::take(&mut self.sending);
         self.steps.push(Step { at: None, node, cause, sent, phase, state, note: None });
         self.watch(node, phase);

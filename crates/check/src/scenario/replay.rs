@@ -30,6 +30,7 @@ impl Scenario {
             initial_states: setup.initial.iter().map(AnyProcess::describe).collect(),
             steps: recorder.steps,
             messages: recorder.messages,
+            schedule: Vec::new(),
             finding,
         })
     }

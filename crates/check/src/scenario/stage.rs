@@ -1,26 +1,24 @@
 //! Carries out the steps of a scenario, and says why one is not possible.
 
-use mutexlab_core::{Input, NodeId, Phase, Timer};
+use mutexlab_core::{NodeId, Phase, Timer};
+use mutexlab_harness::faults::{Change, Link, Notice, Status, Transition};
+use mutexlab_harness::setting::Target;
 use mutexlab_harness::trace::Cause;
 use mutexlab_harness::{BadInput, Network, bad_input, names, refuse};
 
 use super::course::Course;
 use super::recorder::Recorder;
-use super::statement::{Move, Selector, Target, Verb, kind_word};
-use crate::model::{Broken, Envelope, Membership, Posted, Presence, Setup, World};
-use crate::subject::AnyMessage;
+use super::statement::{Move, Selector, Verb, kind_word};
+use crate::model::{Broken, Cluster, Envelope, Posted, Setup, World};
 
 /// The most steps in one replay.
 const MAX_STEPS: usize = 100_000;
 
-/// A world, and the faults that only scenarios have.
+/// A world in which a scenario picks the steps.
 pub(super) struct Stage<'a> {
     pub world: World<'a, Recorder>,
     /// The misuse that ended the run.
     pub broken: Option<Broken>,
-    paused: Vec<NodeId>,
-    /// Wrong suspicions, as (who suspects, whom).
-    suspicions: Vec<(NodeId, NodeId)>,
 }
 
 /// Where an envelope is: in whose inbox, and at which position.
@@ -31,7 +29,7 @@ impl<'a> Stage<'a> {
     pub fn new(setup: &'a Setup, absent: &[NodeId]) -> Self {
         let mut world = World::new(setup, absent, Recorder::default());
         let broken = world.start().err();
-        Self { world, broken, paused: Vec::new(), suspicions: Vec::new() }
+        Self { world, broken }
     }
 
     pub fn perform(&mut self, step: &Move) -> Result<(), BadInput> {
@@ -46,11 +44,13 @@ impl<'a> Stage<'a> {
             Move::Settle => self.follow(Course::settle()),
             Move::Timer(node, timer) => self.fire(self.resolve(node)?, timer),
             Move::Notify { node, about } => self.notify(self.resolve(node)?, about),
-            Move::Suspect { peer, by } => self.suspect(self.pair(by, peer)?, true),
-            Move::Trust { peer, by } => self.suspect(self.pair(by, peer)?, false),
-            Move::Cut(from, to) => self.pair(from, to).map(|link| self.cut(link)),
-            Move::Heal(from, to) => self.heal(self.pair(from, to)?),
-            Move::HealAll => self.world.cuts.clone().into_iter().try_for_each(|it| self.heal(it)),
+            Move::Suspect { peer, by } => self.suspect(self.link(peer, by)?, Notice::Suspect),
+            Move::Trust { peer, by } => self.suspect(self.link(peer, by)?, Notice::Trust),
+            Move::Cut(from, to) => self.link(from, to).map(|link| self.apply(Change::Cut(link))),
+            Move::Heal(from, to) => self.heal(self.link(from, to)?),
+            Move::HealAll => Vec::from_iter(self.world.faults().cuts())
+                .into_iter()
+                .try_for_each(|it| self.heal(it)),
             Move::Partition(ref sides) => self.partition(sides),
         }
     }
@@ -84,85 +84,70 @@ impl<'a> Stage<'a> {
         }
     }
 
-    fn pair(&self, first: Target, second: Target) -> Result<(NodeId, NodeId), BadInput> {
-        let pair = (self.resolve(first)?, self.resolve(second)?);
-        if pair.0 == pair.1 {
-            refuse!("it names node {} twice", pair.0);
+    fn link(&self, from: Target, to: Target) -> Result<Link, BadInput> {
+        let link = Link { from: self.resolve(from)?, to: self.resolve(to)? };
+        if link.from == link.to {
+            refuse!("it names node {} twice", link.to);
         }
-        Ok(pair)
+        Ok(link)
     }
 
     fn record(&mut self, outcome: Result<(), Broken>) {
         self.broken = self.broken.take().or(outcome.err());
     }
 
-    fn handle(&mut self, node: NodeId, input: Input<AnyMessage>) {
-        let outcome = self.world.handle(node, input);
+    fn happen(&mut self, node: NodeId, cause: Cause) {
+        let outcome = self.world.happen(node, cause);
         self.record(outcome);
     }
 
-    fn require_presence(&self, node: NodeId, wanted: Presence) -> Result<(), BadInput> {
-        match self.world.presence(node) {
-            presence if presence == wanted => Ok(()),
-            Presence::Up => refuse!("node {node} is up"),
-            Presence::Absent => refuse!("node {node} has not joined"),
-            Presence::Down => refuse!("node {node} has crashed"),
-            Presence::Gone => refuse!("node {node} has left"),
+    fn apply(&mut self, change: Change) {
+        let outcome = self.world.apply(change);
+        self.record(outcome);
+    }
+
+    /// How `node` stands, as the reason why a step is not possible.
+    fn standing(&self, node: NodeId) -> BadInput {
+        match self.world.status(node) {
+            Status::Running => bad_input!("node {node} is {}", self.world.phase(node)),
+            Status::Paused => bad_input!("node {node} is paused"),
+            Status::Absent => bad_input!("node {node} has not joined"),
+            Status::Crashed => bad_input!("node {node} has crashed"),
+            Status::Gone => bad_input!("node {node} has left"),
         }
     }
 
     fn require_running(&self, node: NodeId) -> Result<(), BadInput> {
-        if self.paused.contains(&node) {
-            refuse!("node {node} is paused");
-        }
-        self.require_presence(node, Presence::Up)
-    }
-
-    fn require_phase(&self, node: NodeId, wanted: Phase) -> Result<(), BadInput> {
-        self.require_running(node)?;
-        match self.world.phase(node) {
-            phase if phase == wanted => Ok(()),
-            phase => refuse!("node {node} is {phase}"),
-        }
+        if self.world.status(node) == Status::Running { Ok(()) } else { Err(self.standing(node)) }
     }
 
     fn allow(&self, verb: Verb, node: NodeId) -> Result<(), BadInput> {
+        let is =
+            |phase| self.world.status(node) == Status::Running && self.world.phase(node) == phase;
         match verb {
             Verb::Request if node.index() >= self.world.setup.nodes => {
                 refuse!("process {node} is a server, and servers never request")
             }
-            Verb::Request | Verb::Leave => self.require_phase(node, Phase::Idle),
-            Verb::Release => self.require_phase(node, Phase::Inside),
-            Verb::Crash => self.require_presence(node, Presence::Up),
-            Verb::Restart => self.require_presence(node, Presence::Down),
-            Verb::Join if self.world.is_up(node) => {
+            Verb::Request if is(Phase::Idle) => Ok(()),
+            Verb::Release if is(Phase::Inside) => Ok(()),
+            Verb::Transit(transition) if self.world.allows(node, transition) => Ok(()),
+            Verb::Transit(Transition::Restart) if self.world.is_up(node) => {
+                refuse!("node {node} is up")
+            }
+            Verb::Transit(Transition::Join) if self.world.is_up(node) => {
                 refuse!("node {node} is up; a joiner needs the header line `absent {node}`")
             }
-            Verb::Join => self.require_presence(node, Presence::Absent),
-            Verb::Pause => self.require_running(node),
-            Verb::Resume if self.paused.contains(&node) => Ok(()),
-            Verb::Resume => refuse!("node {node} is not paused"),
+            Verb::Transit(Transition::Resume) => refuse!("node {node} is not paused"),
+            _ => Err(self.standing(node)),
         }
     }
 
     fn act(&mut self, verb: Verb, node: NodeId) -> Result<(), BadInput> {
         self.allow(verb, node)?;
-        self.paused.retain(|&other| other != node);
         match verb {
-            Verb::Request => self.handle(node, Input::Request),
-            Verb::Release => self.handle(node, Input::Release),
-            Verb::Crash => self.world.stop(node, Presence::Down),
-            Verb::Leave => self.world.stop(node, Presence::Gone),
-            Verb::Restart | Verb::Join => {
-                self.suspicions.retain(|&(by, _)| by != node);
-                let outcome = self.world.bring_up(node);
-                self.record(outcome);
-            }
-            Verb::Pause => {
-                self.paused.push(node);
-                self.world.report(node, Cause::Pause);
-            }
-            Verb::Resume => self.world.report(node, Cause::Resume),
+            Verb::Request => self.happen(node, Cause::Request),
+            Verb::Release => self.happen(node, Cause::Release),
+            Verb::Transit(transition) => self.apply(Change::Process(node, transition)),
         }
         Ok(())
     }
@@ -218,7 +203,7 @@ impl<'a> Stage<'a> {
 
     fn can_arrive(&self, (to, position): Place) -> bool {
         let inbox = self.world.inbox(to);
-        !self.paused.contains(&to) && inbox.can_arrive(position, self.world.setup.network)
+        !self.is_paused(to) && inbox.can_arrive(position, self.world.setup.network)
     }
 
     fn deliver(&mut self, place @ (to, position): Place) -> Result<(), BadInput> {
@@ -253,7 +238,7 @@ impl<'a> Stage<'a> {
         let fitting: Vec<Timer> = running.filter(|&it| timer.is_none_or(|t| t == it)).collect();
         match fitting[..] {
             [] => refuse!("node {node} has no such timer running"),
-            [timer] => self.handle(node, Input::Timer(timer)),
+            [timer] => self.happen(node, Cause::Timer(timer)),
             _ => {
                 let numbers = names::in_words(fitting.iter().map(|timer| timer.0));
                 refuse!("node {node} has timers {numbers} running; say which");
@@ -262,45 +247,40 @@ impl<'a> Stage<'a> {
         Ok(())
     }
 
-    fn suspect(&mut self, pair: (NodeId, NodeId), suspected: bool) -> Result<(), BadInput> {
-        let (by, peer) = pair;
+    fn suspect(
+        &mut self,
+        link @ Link { from: peer, to: by }: Link,
+        notice: Notice,
+    ) -> Result<(), BadInput> {
         self.require_running(by)?;
-        self.require_presence(peer, Presence::Up)?;
-        match (self.suspicions.contains(&pair), suspected) {
-            (true, true) => refuse!("node {by} already suspects node {peer}"),
-            (false, false) => refuse!("node {by} does not suspect node {peer}"),
-            (false, true) => self.suspicions.push(pair),
-            (true, false) => self.suspicions.retain(|&other| other != pair),
+        match (self.world.faults().is_suspected(link), notice) {
+            (true, Notice::Suspect) => refuse!("node {by} already suspects node {peer}"),
+            (false, Notice::Trust) => refuse!("node {by} does not suspect node {peer}"),
+            _ => {}
         }
-        self.handle(by, if suspected { Input::PeerDown(peer) } else { Input::PeerUp(peer) });
+        let outcome = self.world.hear(link, notice);
+        self.record(outcome);
         Ok(())
     }
 
-    fn cut(&mut self, link @ (from, to): (NodeId, NodeId)) {
-        if !self.world.cuts.contains(&link) {
-            self.world.cuts.push(link);
-            self.world.report(from, Cause::Cut(to));
+    fn heal(&mut self, link: Link) -> Result<(), BadInput> {
+        if !self.world.faults().is_cut(link) {
+            refuse!("the link from {} to {} is not cut", link.from, link.to);
         }
-    }
-
-    fn heal(&mut self, link @ (from, to): (NodeId, NodeId)) -> Result<(), BadInput> {
-        if !self.world.cuts.contains(&link) {
-            refuse!("the link from {from} to {to} is not cut");
-        }
-        self.world.cuts.retain(|&other| other != link);
-        self.world.report(from, Cause::Heal(to));
+        self.apply(Change::Heal(link));
         Ok(())
     }
 
     fn partition(&mut self, sides: &[Vec<Target>]) -> Result<(), BadInput> {
+        let sides =
+            sides.iter().map(|side| self.resolve_all(side)).collect::<Result<Vec<_>, _>>()?;
         for (index, side) in sides.iter().enumerate() {
-            for &one in side {
-                for &other in sides[index + 1..].iter().flatten() {
-                    self.cut(self.pair(one, other)?);
-                    self.cut(self.pair(other, one)?);
-                }
+            if let Some(node) = sides[..index].iter().flatten().find(|node| side.contains(node)) {
+                refuse!("it names node {node} twice");
             }
         }
+        let links = Link::across(&sides, self.world.processes());
+        links.into_iter().for_each(|link| self.apply(Change::Cut(link)));
         Ok(())
     }
 
@@ -313,7 +293,7 @@ impl<'a> Stage<'a> {
     }
 
     pub fn is_paused(&self, node: NodeId) -> bool {
-        self.paused.contains(&node)
+        self.world.status(node) == Status::Paused
     }
 
     /// What can arrive now, in the order of [`places`](Self::places).
@@ -322,29 +302,37 @@ impl<'a> Stage<'a> {
     }
 
     /// The step that delivers the envelope at `place`.
-    pub fn name(&self, place @ (to, position): Place) -> Move {
-        let envelope = self.envelope(place);
-        let Some(posted) = envelope.message() else {
-            return Move::Notify { node: to.into(), about: Some(envelope.from.into()) };
-        };
-        let kind = kind_word(posted.message.kind());
-        let inbox = self.world.inbox(to);
+    pub fn name(&self, place @ (to, _): Place) -> Move {
+        match self.envelope(place) {
+            notice if notice.is_notice() => {
+                Move::Notify { node: to.into(), about: Some(notice.from.into()) }
+            }
+            _ => Move::Deliver(self.selector(place)),
+        }
+    }
+
+    /// What picks the message at `place`, and no other.
+    pub fn selector(&self, place @ (to, position): Place) -> Selector {
+        let kind_of =
+            |it: &Envelope<Posted>| it.message().map(|posted| kind_word(posted.message.kind()));
+        let (envelope, inbox) = (self.envelope(place), self.world.inbox(to));
+        let kind = kind_of(envelope);
         let older = &inbox.envelopes()[inbox.link(envelope.from).start..position];
-        let older = older.iter().filter_map(Envelope::message);
-        let skip = older.filter(|older| kind_word(older.message.kind()) == kind).count();
-        let from = Some(envelope.from.into());
-        Move::Deliver(Selector { from, to: Some(to.into()), kind: Some(kind), skip })
+        let skip = older.iter().filter(|older| kind_of(older) == kind).count();
+        Selector { from: Some(envelope.from.into()), to: Some(to.into()), kind, skip }
     }
 
     /// The steps that are possible now, other than new faults.
     pub fn possible(&self) -> Vec<Move> {
         let mut steps: Vec<Move> = self.arrivals().map(|place| self.name(place)).collect();
         let all = NodeId::all(self.world.processes());
-        for verb in [Verb::Release, Verb::Request, Verb::Resume, Verb::Restart, Verb::Join] {
+        let ways_on =
+            [Transition::Resume, Transition::Restart, Transition::Join].map(Verb::Transit);
+        for verb in [Verb::Release, Verb::Request].into_iter().chain(ways_on) {
             let allowed = all.clone().filter(|&node| self.allow(verb, node).is_ok());
             steps.extend(allowed.map(|node| Move::At(verb, node.into())));
         }
-        for node in all.filter(|node| !self.paused.contains(node)) {
+        for node in all.filter(|&node| !self.is_paused(node)) {
             let timers = self.world.site(node).timers();
             steps.extend(timers.map(|timer| Move::Timer(node.into(), Some(timer))));
         }

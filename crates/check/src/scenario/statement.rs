@@ -2,8 +2,10 @@
 
 use std::fmt;
 
-use mutexlab_core::{NodeId, Phase, Timer};
+use mutexlab_core::{Phase, Timer};
 use mutexlab_harness::Verdict;
+use mutexlab_harness::faults::Transition;
+use mutexlab_harness::setting::Target;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Statement {
@@ -29,7 +31,7 @@ pub(super) enum Move {
         node: Target,
         about: Option<Target>,
     },
-    /// The detector at `by` is wrong about `peer`.
+    /// The detector at `by` suspects `peer`, rightly or not.
     Suspect {
         peer: Target,
         by: Target,
@@ -44,26 +46,12 @@ pub(super) enum Move {
     Partition(Vec<Vec<Target>>),
 }
 
-mutexlab_harness::spelled_enum! {
-    /// A step that concerns one process and needs nothing more said.
-    pub enum Verb as "step" {
-        Request = "request",
-        Release = "release",
-        Crash = "crash",
-        Restart = "restart",
-        Join = "join",
-        Leave = "leave",
-        Pause = "pause",
-        Resume = "resume",
-    }
-}
-
-/// A process, by id or by role.
+/// A step that concerns one process and needs nothing more said.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Target {
-    Node(NodeId),
-    Holder,
-    Server,
+pub(super) enum Verb {
+    Request,
+    Release,
+    Transit(Transition),
 }
 
 /// Picks among the messages in flight. An end that is `None` stands for `all`.
@@ -93,18 +81,12 @@ pub(super) enum Expectation {
     Verdict(Verdict),
 }
 
-impl From<NodeId> for Target {
-    fn from(node: NodeId) -> Self {
-        Self::Node(node)
-    }
-}
-
-impl fmt::Display for Target {
+impl fmt::Display for Verb {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Node(node) => node.fmt(f),
-            Self::Holder => f.write_str("holder"),
-            Self::Server => f.write_str("server"),
+            Self::Request => f.write_str("request"),
+            Self::Release => f.write_str("release"),
+            Self::Transit(transition) => transition.fmt(f),
         }
     }
 }

@@ -2,14 +2,15 @@
 //! thousands of distinct local steps, so nearly every step is a look-up here.
 
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use mutexlab_core::{Input, Misuse, NodeId, Phase};
+use mutexlab_harness::faults::{Change, Effect, Link, Notice};
 use rustc_hash::FxHashMap;
 
-use super::tables::{InputId, RELEASE, Tables};
+use super::tables::{Arrival, InputId, RELEASE, Tables};
 use super::word::Word;
-use crate::model::{Broken, Presence};
+use crate::model::{Broken, Content, Envelope};
 use crate::subject::AnyMessage;
 
 /// A run of entries in one of the memo's lists.
@@ -33,17 +34,20 @@ impl Span {
 
 pub(super) struct Memo<'a> {
     tables: &'a Mutex<Tables>,
-    /// Whether any process can be down or newly back, so that a message to it is lost.
-    lossy: bool,
+    /// Whether a state ends in a word for its faults.
+    has_faults: bool,
     inputs: FxHashMap<Input<AnyMessage>, InputId>,
     steps: FxHashMap<u64, (Word, Span)>,
     sends: Vec<(NodeId, InputId)>,
     posts: FxHashMap<u64, u32>,
     arrivals_by_inbox: Vec<Option<Span>>,
-    /// Inputs that arrive, each with the inbox that it leaves behind.
-    arrivals: Vec<(InputId, u32)>,
-    /// For each inbox, a bit for each peer whose return its owner has yet to learn of.
-    awaited: FxHashMap<u32, u64>,
+    arrivals: Vec<Arrival>,
+    /// By state of the faults and sender, a bit for each process that a message would set out for.
+    reach: FxHashMap<u64, u64>,
+    /// The state of the faults after a process has heard a notice, and whether that is news to it.
+    hearings: FxHashMap<(u32, NodeId, InputId), (u32, bool)>,
+    changes: FxHashMap<(u32, Change), (u32, Arc<[Effect]>)>,
+    notices: FxHashMap<(NodeId, Notice), InputId>,
 }
 
 fn pair(first: u32, second: u32) -> u64 {
@@ -51,22 +55,25 @@ fn pair(first: u32, second: u32) -> u64 {
 }
 
 impl<'a> Memo<'a> {
-    pub fn new(tables: &'a Mutex<Tables>, lossy: bool) -> Self {
+    pub fn new(tables: &'a Mutex<Tables>, has_faults: bool) -> Self {
         Self {
             tables,
-            lossy,
+            has_faults,
             inputs: FxHashMap::default(),
             steps: FxHashMap::default(),
             sends: Vec::new(),
             posts: FxHashMap::default(),
             arrivals_by_inbox: Vec::new(),
             arrivals: Vec::new(),
-            awaited: FxHashMap::default(),
+            reach: FxHashMap::default(),
+            hearings: FxHashMap::default(),
+            changes: FxHashMap::default(),
+            notices: FxHashMap::default(),
         }
     }
 
     pub fn tables(&self) -> MutexGuard<'a, Tables> {
-        self.tables.lock().expect("handlers' panics are caught")
+        lock(self.tables)
     }
 
     /// The number of an input that holds no message.
@@ -81,7 +88,11 @@ impl<'a> Memo<'a> {
 
     /// An estimate of the memory held, without the shared tables.
     pub fn bytes(&self) -> usize {
-        let maps = self.steps.capacity() + self.posts.capacity() + self.awaited.capacity();
+        let maps = self.steps.capacity()
+            + self.posts.capacity()
+            + self.reach.capacity()
+            + self.hearings.capacity()
+            + 8 * self.changes.capacity();
         let lists = self.sends.len() + self.arrivals_by_inbox.len() + self.arrivals.len();
         24 * maps + 12 * lists
     }
@@ -97,7 +108,7 @@ impl<'a> Memo<'a> {
         state[node.index()] = word.with_site_of(site);
         for index in sent.range() {
             let (to, message) = self.sends[index];
-            if !(self.lossy && self.is_lost(state, node, to)) {
+            if !self.has_faults || self.carries(state, node, to) {
                 self.post(&mut state[to.index()], message);
             }
         }
@@ -115,22 +126,6 @@ impl<'a> Memo<'a> {
         let known = (site, Span::append(&mut self.sends, sent));
         self.steps.insert(pair(at.site(), input), known);
         Ok(known)
-    }
-
-    fn is_lost(&mut self, state: &[Word], from: NodeId, to: NodeId) -> bool {
-        let inbox = state[from.index()].inbox();
-        let awaited = match self.awaited.get(&inbox) {
-            Some(&known) => known,
-            None => self.learn_awaited(inbox),
-        };
-        awaited >> to.index() & 1 == 1 || !state[to.index()].has(Presence::Up)
-    }
-
-    #[cold]
-    fn learn_awaited(&mut self, inbox: u32) -> u64 {
-        let awaited = self.tables().awaited(inbox);
-        self.awaited.insert(inbox, awaited);
-        awaited
     }
 
     #[inline(always)]
@@ -182,8 +177,12 @@ impl<'a> Memo<'a> {
         let mut someone_is_inside = false;
         for (node, word) in words() {
             for index in self.arrivals(word.inbox()) {
-                let (input, rest) = self.arrivals[index];
-                visit(node, input, self.successor(state, next, node, input, rest));
+                let Arrival { input, is_notice, rest } = self.arrivals[index];
+                let next = match is_notice {
+                    true => self.after_notice(state, next, node, input, rest),
+                    false => self.successor(state, next, node, input, rest),
+                };
+                visit(node, input, next);
             }
             if word.is(Phase::Inside) {
                 someone_is_inside = true;
@@ -214,4 +213,69 @@ impl<'a> Memo<'a> {
         next[node.index()] = state[node.index()].with_inbox(inbox);
         self.step(next, node, input).is_ok().then_some(next)
     }
+}
+
+/// The answers of the model of faults.
+impl Memo<'_> {
+    fn carries(&mut self, state: &[Word], from: NodeId, to: NodeId) -> bool {
+        let (id, tables) = (state[state.len() - 1].fault_state(), self.tables);
+        let reach = self.reach.entry(pair(id, from.index() as u32)).or_insert_with(|| {
+            let tables = lock(tables);
+            let faults = tables.fault_state(id);
+            let reached = faults.ids().filter(|&to| faults.carries(Link { from, to }));
+            reached.fold(0, |bits, to| bits | 1 << to.index())
+        });
+        *reach >> to.index() & 1 == 1
+    }
+
+    /// Makes `change` to the faults of `state`, and returns its effects.
+    pub fn apply(&mut self, state: &mut [Word], change: Change) -> Arc<[Effect]> {
+        let (word, tables) = (&mut state[state.len() - 1], self.tables);
+        let (id, effects) = self.changes.entry((word.fault_state(), change)).or_insert_with(|| {
+            lock(tables).change_faults(word.fault_state(), |faults| faults.apply(change).into())
+        });
+        *word = word.with_fault_state(*id);
+        effects.clone()
+    }
+
+    pub fn notify(&mut self, state: &mut [Word], link: Link, notice: Notice) {
+        let (envelope, tables) =
+            (Envelope { from: link.from, content: Content::Notice(notice) }, self.tables);
+        let input = *self
+            .notices
+            .entry((link.from, notice))
+            .or_insert_with(|| lock(tables).notice_id(&envelope));
+        self.post(&mut state[link.to.index()], input);
+    }
+
+    /// The same as [`successor`](Self::successor), for an `input` that stands for a notice.
+    #[inline(never)]
+    fn after_notice<'b>(
+        &mut self,
+        state: &[Word],
+        next: &'b mut [Word],
+        node: NodeId,
+        input: InputId,
+        inbox: u32,
+    ) -> Option<&'b [Word]> {
+        let (last, tables) = (state.len() - 1, self.tables);
+        let before = state[last].fault_state();
+        let (after, is_news) = *self.hearings.entry((before, node, input)).or_insert_with(|| {
+            let mut tables = lock(tables);
+            let Envelope { from, content: Content::Notice(notice) } = tables.envelope(input) else {
+                unreachable!("the input stands for a notice")
+            };
+            tables.change_faults(before, |faults| {
+                faults.hear(Link { from, to: node }, notice).is_some()
+            })
+        });
+        next.copy_from_slice(state);
+        next[node.index()] = state[node.index()].with_inbox(inbox);
+        next[last] = state[last].with_fault_state(after);
+        (!is_news || self.step(next, node, input).is_ok()).then_some(next)
+    }
+}
+
+fn lock(tables: &Mutex<Tables>) -> MutexGuard<'_, Tables> {
+    tables.lock().expect("handlers' panics are caught")
 }

@@ -8,7 +8,7 @@ use super::memo::Memo;
 use super::store::Store;
 use super::tables::Tables;
 use super::word::Word;
-use crate::model::{Membership, Observer, World};
+use crate::model::{Observer, World};
 
 /// What lies ahead of a state's waiters.
 #[derive(Debug, PartialEq, Eq)]
@@ -33,11 +33,13 @@ pub(crate) fn prospect_of(world: &World<impl Observer>, max_bytes: usize) -> Pro
     let mut tables = Tables::new(world.setup);
     let pack = |node| {
         let word = tables.site_word(world.site(node).clone());
-        word.with_inbox(tables.copy_inbox(world.inbox(node))).with_presence(world.presence(node))
+        word.with_inbox(tables.copy_inbox(world.inbox(node)))
     };
-    let state: Vec<Word> = NodeId::all(world.processes()).map(pack).collect();
+    let mut state: Vec<Word> = NodeId::all(world.processes()).map(pack).collect();
+    state.push(Word::default().with_fault_state(tables.fault_state_id(world.faults().healed())));
     let tables = Mutex::new(tables);
-    Oracle::new(state.len(), max_bytes).prospect(&mut Memo::new(&tables, true), &state)
+    Oracle::new(world.processes(), state.len(), max_bytes)
+        .prospect(&mut Memo::new(&tables, true), &state)
 }
 
 /// Answers for state after state, and remembers the ways to be served that it has found.
@@ -59,8 +61,9 @@ struct Mark {
 }
 
 impl Oracle {
-    pub fn new(processes: usize, max_bytes: usize) -> Self {
-        Self { processes, max_bytes, states: Store::new(processes), marks: Vec::new(), searches: 0 }
+    /// For states of `width` words.
+    pub fn new(processes: usize, width: usize, max_bytes: usize) -> Self {
+        Self { processes, max_bytes, states: Store::new(width), marks: Vec::new(), searches: 0 }
     }
 
     pub fn bytes(&self) -> usize {
@@ -68,7 +71,7 @@ impl Oracle {
     }
 
     pub fn prospect(&mut self, memo: &mut Memo, state: &[Word]) -> Prospect {
-        let start = self.add(&state[..self.processes]);
+        let start = self.add(state);
         let (mut stuck, mut unknown) = (Vec::new(), Vec::new());
         for node in NodeId::all(self.processes) {
             match self.can_serve(memo, start, node) {
@@ -87,7 +90,10 @@ impl Oracle {
     fn add(&mut self, state: &[Word]) -> u32 {
         let (id, is_new) = self.states.insert(state);
         if is_new {
-            let content = state.iter().enumerate().filter(|(_, word)| !word.is(Phase::Waiting));
+            let content = state[..self.processes]
+                .iter()
+                .enumerate()
+                .filter(|(_, word)| !word.is(Phase::Waiting));
             let servable = content.fold(0, |bits, (node, _)| bits | 1 << node);
             self.marks.push(Mark { servable, search: 0, parent: id });
         }
@@ -103,7 +109,7 @@ impl Oracle {
         self.searches += 1;
         self.visit(start, start);
         let mut stack = vec![start];
-        let mut next = vec![Word::default(); self.processes];
+        let mut next = self.states.get(start).to_vec();
         let mut turn = 0;
         while let Some(id) = stack.pop() {
             if self.bytes() + memo.bytes() + memo.tables().bytes() > self.max_bytes {

@@ -31,7 +31,7 @@ pub(super) fn shortest_run(space: &Space, at_least: Verdict, budget: &Budget) ->
         }
     }
 
-    let mut oracle = Oracle::new(space.processes(), budget.bytes / 2);
+    let mut oracle = Oracle::new(space.processes(), space.width(), budget.bytes / 2);
     let mut id = 0;
     while (id as usize) < tree.states.len() && tree.is_within(budget, &oracle) {
         let state = tree.states.get(id).to_vec();

@@ -2,14 +2,15 @@
 
 use std::sync::Mutex;
 
-use mutexlab_core::{Input, NodeId, Phase};
+use mutexlab_core::{NodeId, Phase};
+use mutexlab_harness::faults::{Change, FaultState, Link, Notice, Status, Transition};
+use mutexlab_harness::trace::Cause;
 use mutexlab_harness::{BadInput, refuse};
 
 use super::memo::Memo;
 use super::tables::{InputId, REQUEST, Tables};
 use super::word::Word;
-use crate::model::{Action, Broken, Envelope, Fault, Membership, Presence, Setup, Site};
-use crate::subject::AnyMessage;
+use crate::model::{Action, Broken, Cluster, Fault, Setup, Site, way_up};
 use crate::{Scope, Subject};
 
 /// The most ways to choose the processes that start absent.
@@ -26,7 +27,7 @@ pub(super) enum Edge {
     BringUp(NodeId),
 }
 
-/// A state is a word for each process and, if there are faults, one for those that are left.
+/// A state is a word for each process and, if there are faults, one for those.
 pub(super) struct Space<'a> {
     pub setup: Setup,
     scope: &'a Scope,
@@ -75,14 +76,17 @@ impl<'a> Space<'a> {
             *word = word.with_requests_left(requests as u32);
         }
         for node in absent {
-            state[node.index()] = state[node.index()].with_presence(Presence::Absent);
+            state[node.index()] = state[node.index()].with_status(Status::Absent);
         }
-        let faults = &self.scope.faults;
-        if faults.any() {
-            let counts = [faults.crashes, faults.restarts, faults.leaves, 0, 0, 0, 0, 0];
-            state.push(Word(u64::from_le_bytes(counts.map(|count| count as u8))));
+        let mut faults = FaultState::new(self.processes(), absent);
+        let effects: Vec<_> = faults.ids().flat_map(|node| faults.start(node)).collect();
+        let most = &self.scope.faults;
+        if most.any() {
+            let counts = [most.crashes, most.restarts, most.leaves, 0].map(|count| count as u8);
+            let id = memo.tables().fault_state_id(faults);
+            state.push(Word::default().with_faults_left(counts).with_fault_state(id));
         }
-        Packed { fresh: &self.fresh, memo, state: &mut state }.start().ok()?;
+        Packed { fresh: &self.fresh, memo, state: &mut state }.carry_out(&effects).ok()?;
         Some(state)
     }
 
@@ -96,7 +100,7 @@ impl<'a> Space<'a> {
         mut visit: impl FnMut(Edge, Option<&[Word]>),
     ) {
         for (node, word) in NodeId::all(self.setup.nodes).zip(state) {
-            if word.requests_left() > 0 && word.is(Phase::Idle) && word.has(Presence::Up) {
+            if word.requests_left() > 0 && word.is(Phase::Idle) && word.has(Status::Running) {
                 next.copy_from_slice(state);
                 next[node.index()] = word.with_requests_left(word.requests_left() - 1);
                 let outcome = memo.step(next, node, REQUEST);
@@ -115,35 +119,40 @@ impl<'a> Space<'a> {
         next: &mut [Word],
         visit: &mut dyn FnMut(Edge, Option<&[Word]>),
     ) {
-        let left = state[self.processes()].0.to_le_bytes();
+        let left = state[self.processes()].faults_left();
         for node in self.scope.faults.victims.among(self.setup.nodes, self.processes()) {
             let word = state[node.index()];
-            if word.has(Presence::Absent) || word.has(Presence::Down) {
+            let allows = |it: Transition| it.is_allowed(word.status(), word.phase());
+            if allows(way_up(word.status())) {
                 next.copy_from_slice(state);
-                let outcome = Packed { fresh: &self.fresh, memo, state: next }.bring_up(node);
+                let outcome = Packed { fresh: &self.fresh, memo, state: next }
+                    .transit(node, way_up(word.status()));
                 visit(Edge::BringUp(node), outcome.is_ok().then_some(next));
             }
-            for (byte, fault) in COUNTED_FAULTS.into_iter().enumerate() {
-                let is_possible = fault != Fault::Leave || word.is(Phase::Idle);
-                if left[byte] > 0 && word.has(Presence::Up) && is_possible {
+            for (kind, fault) in COUNTED_FAULTS.into_iter().enumerate() {
+                if left[kind] > 0 && allows(fault.transition()) {
+                    let mut left = left;
+                    left[kind] -= 1;
                     next.copy_from_slice(state);
-                    next[self.processes()].0 -= 1 << (8 * byte);
-                    let presence =
-                        if fault == Fault::Outage { Presence::Down } else { Presence::Gone };
-                    Packed { fresh: &self.fresh, memo, state: next }.stop(node, presence);
-                    visit(Edge::Strike(node, fault), Some(next));
+                    next[self.processes()] = next[self.processes()].with_faults_left(left);
+                    // A crash that no restart follows leads to the same state as a leave.
+                    let transition =
+                        if fault == Fault::Outage { Transition::Crash } else { Transition::Leave };
+                    let outcome =
+                        Packed { fresh: &self.fresh, memo, state: next }.transit(node, transition);
+                    visit(Edge::Strike(node, fault), outcome.is_ok().then_some(next));
                 }
             }
         }
     }
 
-    /// Writes to `key` what only ever moves one way: requests, phases, presences and faults.
+    /// Writes to `key` what only ever moves one way: requests, phases, statuses and faults.
     #[inline]
     pub fn progress(&self, state: &[Word], key: &mut [Word]) {
         key.copy_from_slice(state);
-        for word in &mut key[..self.processes()] {
-            *word = word.progress();
-        }
+        let (words, faults) = key.split_at_mut(self.processes());
+        words.iter_mut().for_each(|word| *word = word.progress());
+        faults.iter_mut().for_each(|word| *word = word.with_fault_state(0));
     }
 
     /// A number that falls with every step that changes the progress.
@@ -151,10 +160,10 @@ impl<'a> Space<'a> {
         let (words, faults) = state.split_at(self.processes());
         let own = |word: &Word| {
             let stay = 2 * u32::from(word.is(Phase::Waiting)) + u32::from(word.is(Phase::Inside));
-            let comeback = word.has(Presence::Absent) || word.has(Presence::Down);
+            let comeback = word.has(Status::Absent) || word.has(Status::Crashed);
             3 * word.requests_left() + stay + u32::from(comeback)
         };
-        let faults_left = faults.iter().flat_map(|word| word.0.to_le_bytes()).map(u32::from);
+        let faults_left = faults.iter().flat_map(|word| word.faults_left()).map(u32::from);
         words.iter().map(own).sum::<u32>() + 2 * faults_left.sum::<u32>()
     }
 
@@ -167,7 +176,7 @@ impl<'a> Space<'a> {
     pub fn must_serve(&self, state: &[Word]) -> bool {
         let words = &state[..self.processes()];
         words.iter().any(|word| word.is(Phase::Waiting))
-            && !words.iter().any(|word| word.has(Presence::Down))
+            && !words.iter().any(|word| word.has(Status::Crashed))
     }
 
     pub fn action(&self, memo: &Memo, edge: Edge) -> Action {
@@ -186,30 +195,29 @@ struct Packed<'a, 'b> {
     state: &'a mut [Word],
 }
 
-impl Membership for Packed<'_, '_> {
-    type Message = InputId;
-
-    fn processes(&self) -> usize {
-        self.fresh.len()
+impl Packed<'_, '_> {
+    fn transit(&mut self, node: NodeId, transition: Transition) -> Result<(), Broken> {
+        let (word, status) = (&mut self.state[node.index()], transition.leads_to());
+        let requests = if status == Status::Gone { 0 } else { word.requests_left() };
+        *word = word.with_status(status).with_requests_left(requests);
+        let effects = self.memo.apply(self.state, Change::Process(node, transition));
+        self.carry_out(&effects)
     }
+}
 
-    fn is_up(&self, node: NodeId) -> bool {
-        self.state[node.index()].has(Presence::Up)
-    }
-
-    fn handle(&mut self, node: NodeId, input: Input<AnyMessage>) -> Result<(), Broken> {
+impl Cluster for Packed<'_, '_> {
+    fn happen(&mut self, node: NodeId, cause: Cause) -> Result<(), Broken> {
+        let Some(input) = cause.input() else { return Ok(()) };
         let input = self.memo.input_id(input);
         self.memo.step(self.state, node, input)
     }
 
-    fn post(&mut self, to: NodeId, notice: Envelope<InputId>) {
-        let input = self.memo.input_id(notice.notice());
-        self.memo.post(&mut self.state[to.index()], input);
+    fn notify(&mut self, link: Link, notice: Notice) {
+        self.memo.notify(self.state, link, notice);
     }
 
-    fn reset(&mut self, node: NodeId, presence: Presence) {
+    fn reset(&mut self, node: NodeId, _: Cause) {
         let word = &mut self.state[node.index()];
-        let requests = if presence == Presence::Gone { 0 } else { word.requests_left() };
-        *word = self.fresh[node.index()].with_presence(presence).with_requests_left(requests);
+        *word = word.with_site_of(self.fresh[node.index()]).with_inbox(0);
     }
 }

@@ -1,10 +1,11 @@
-//! Gives each distinct site, input and inbox a small number, by comparing them exactly.
+//! Gives each distinct site, input, inbox and state of the faults a small number, by comparing them exactly.
 
 use std::hash::{Hash, Hasher};
 
 use indexmap::IndexSet;
 use mutexlab_core::{Input, Misuse, NodeId, Timer};
 use mutexlab_harness::Network;
+use mutexlab_harness::faults::{FaultState, Notice};
 use rustc_hash::FxBuildHasher;
 
 use super::word::{MAX_IDS, Word};
@@ -19,6 +20,15 @@ pub(super) type InputId = u32;
 pub(super) const REQUEST: InputId = 0;
 pub(super) const RELEASE: InputId = 1;
 
+/// Something that can come next out of an inbox.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival {
+    pub input: InputId,
+    pub is_notice: bool,
+    /// The inbox that it leaves behind.
+    pub rest: u32,
+}
+
 /// The values behind the numbers in a packed state. All threads of a search share them.
 pub(super) struct Tables {
     network: Network,
@@ -26,6 +36,7 @@ pub(super) struct Tables {
     sites: IndexSet<Site, FxBuildHasher>,
     inputs: IndexSet<Input<AnyMessage>, FxBuildHasher>,
     inboxes: IndexSet<Inbox<InputId>, FxBuildHasher>,
+    fault_states: IndexSet<FaultState, FxBuildHasher>,
     bytes: usize,
 }
 
@@ -37,6 +48,7 @@ impl Tables {
             sites: IndexSet::default(),
             inputs: [Input::Request, Input::Release].into_iter().collect(),
             inboxes: [Inbox::default()].into_iter().collect(),
+            fault_states: IndexSet::default(),
             bytes: 0,
         }
     }
@@ -63,6 +75,10 @@ impl Tables {
         intern(&mut self.inputs, input, 0, &mut self.bytes)
     }
 
+    pub fn notice_id(&mut self, notice: &Envelope<InputId>) -> InputId {
+        self.input_id(notice.input(|_| unreachable!("a notice holds no message")))
+    }
+
     pub fn input(&self, id: InputId) -> &Input<AnyMessage> {
         &self.inputs[id as usize]
     }
@@ -74,11 +90,23 @@ impl Tables {
         intern(&mut self.inboxes, inbox, 0, &mut self.bytes)
     }
 
-    /// A bit for each peer whose return the owner of `inbox` has yet to learn of.
-    pub fn awaited(&self, inbox: u32) -> u64 {
-        let peers = NodeId::all(self.processes);
-        let awaited = peers.filter(|&peer| self.inbox(inbox).awaits_return_of(peer));
-        awaited.fold(0, |bits, peer| bits | 1 << peer.index())
+    pub fn fault_state_id(&mut self, state: FaultState) -> u32 {
+        intern(&mut self.fault_states, state, 0, &mut self.bytes)
+    }
+
+    pub fn fault_state(&self, id: u32) -> &FaultState {
+        &self.fault_states[id as usize]
+    }
+
+    /// The number of the fault state after `change`, and what that returned.
+    pub fn change_faults<T>(
+        &mut self,
+        id: u32,
+        change: impl FnOnce(&mut FaultState) -> T,
+    ) -> (u32, T) {
+        let mut state = self.fault_state(id).clone();
+        let answer = change(&mut state);
+        (self.fault_state_id(state), answer)
     }
 
     fn inbox(&self, id: u32) -> &Inbox<InputId> {
@@ -110,11 +138,11 @@ impl Tables {
         Ok((self.site_word(site), sent))
     }
 
-    fn envelope(&self, id: InputId) -> Envelope<InputId> {
+    pub fn envelope(&self, id: InputId) -> Envelope<InputId> {
         match *self.input(id) {
             Input::Message(from, _) => Envelope { from, content: Content::Message(id) },
-            Input::PeerDown(from) => Envelope { from, content: Content::Down },
-            Input::PeerUp(from) => Envelope { from, content: Content::Up },
+            Input::PeerDown(from) => Envelope { from, content: Content::Notice(Notice::Down) },
+            Input::PeerUp(from) => Envelope { from, content: Content::Notice(Notice::Up) },
             _ => unreachable!("only messages and notices travel"),
         }
     }
@@ -126,18 +154,18 @@ impl Tables {
         self.inbox_id(inbox)
     }
 
-    /// Each input that can arrive next, with the inbox that it leaves behind.
-    pub fn arrivals(&mut self, id: u32) -> Vec<(InputId, u32)> {
+    /// All that can arrive next.
+    pub fn arrivals(&mut self, id: u32) -> Vec<Arrival> {
         let inbox = self.inbox(id).clone();
         let mut positions: Vec<usize> = inbox.arrivals(self.network).collect();
         positions.dedup_by_key(|position| &inbox.envelopes()[*position]);
         let arrive = |position| {
             let mut rest = inbox.clone();
-            let input = match rest.remove(position) {
-                Envelope { content: Content::Message(input), .. } => input,
-                notice => self.input_id(notice.notice()),
+            let (input, is_notice) = match rest.remove(position) {
+                Envelope { content: Content::Message(input), .. } => (input, false),
+                notice => (self.notice_id(&notice), true),
             };
-            (input, self.inbox_id(rest))
+            Arrival { input, is_notice, rest: self.inbox_id(rest) }
         };
         positions.into_iter().map(arrive).collect()
     }
@@ -145,13 +173,6 @@ impl Tables {
     pub fn due_timers(&mut self, site: u32, someone_is_inside: bool) -> Vec<InputId> {
         let due: Vec<Timer> = self.sites[site as usize].due_timers(someone_is_inside).collect();
         due.into_iter().map(|timer| self.input_id(Input::Timer(timer))).collect()
-    }
-}
-
-impl Envelope<InputId> {
-    /// The input of a notice.
-    pub fn notice(&self) -> Input<AnyMessage> {
-        self.input(|_| unreachable!("a notice holds no message"))
     }
 }
 

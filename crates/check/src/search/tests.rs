@@ -4,15 +4,14 @@
 use indexmap::IndexSet;
 use mutexlab_algorithms::{Shelf, Visitor, visit_all};
 use mutexlab_core::{Input, MutexAlgorithm, NodeId, Phase, Tolerates};
+use mutexlab_harness::faults::Status;
 use mutexlab_harness::{Network, Verdict};
 
-use crate::model::{
-    Action, Content, Envelope, Fault, Inbox, Membership, Presence, Setup, Site, World,
-};
+use crate::model::{Action, Content, Envelope, Fault, Inbox, Setup, Site, World};
 use crate::{Budget, Faults, Scope, Subject, search};
 
-/// Each process with its inbox, presence and requests left; and whether the one fault has struck.
-type Key = (Vec<(Site, Inbox<String>, Presence, usize)>, bool);
+/// Each process with its inbox, status and requests left; and whether the one fault has struck.
+type Key = (Vec<(Site, Inbox<String>, Status, usize)>, bool);
 
 struct Plain<'a> {
     setup: Setup,
@@ -40,8 +39,7 @@ impl Plain<'_> {
             for envelope in world.inbox(node).envelopes() {
                 let content = match &envelope.content {
                     Content::Message(posted) => Content::Message(format!("{:?}", posted.message)),
-                    Content::Down => Content::Down,
-                    Content::Up => Content::Up,
+                    &Content::Notice(notice) => Content::Notice(notice),
                 };
                 inbox.push(Envelope { from: envelope.from, content });
             }
@@ -50,11 +48,11 @@ impl Plain<'_> {
             }
             let made = actions.iter().filter(|&it| *it == Action::Handle(node, Input::Request));
             let left = self.scope.requests.get(node.index()).unwrap_or(&0) - made.count();
-            match world.presence(node) {
-                Presence::Down | Presence::Gone if self.scope.faults.restarts == 0 => {
-                    (world.site(node).clone(), inbox, Presence::Gone, 0)
+            match world.status(node) {
+                Status::Crashed | Status::Gone if self.scope.faults.restarts == 0 => {
+                    (world.site(node).clone(), inbox, Status::Gone, 0)
                 }
-                presence => (world.site(node).clone(), inbox, presence, left),
+                status => (world.site(node).clone(), inbox, status, left),
             }
         };
         let struck = actions.iter().any(|action| matches!(action, Action::Strike(..)));
@@ -81,12 +79,12 @@ impl Plain<'_> {
         let ((absent, actions), (processes, struck)) = (&self.runs[id], &self.keys[id]);
         let (world, faults) = (self.world(absent, actions).unwrap(), self.scope.faults);
         let mut choices = Vec::new();
-        for (node, &(_, _, presence, left)) in NodeId::all(processes.len()).zip(processes) {
+        for (node, &(_, _, status, left)) in NodeId::all(processes.len()).zip(processes) {
             let (inbox, phase) = (world.inbox(node), world.phase(node));
             let arrivals =
                 inbox.arrivals(self.scope.network).map(|at| inbox.envelopes()[at].opened());
             choices.extend(arrivals.map(|input| (Action::Handle(node, input), true)));
-            let (is_up, is_idle) = (presence == Presence::Up, phase == Phase::Idle);
+            let (is_up, is_idle) = (status == Status::Running, phase == Phase::Idle);
             let can_stop = is_up && !struck && node.index() < self.setup.nodes;
             let others = [
                 (Action::Handle(node, Input::Release), phase == Phase::Inside),
@@ -96,7 +94,7 @@ impl Plain<'_> {
                     can_stop && faults.crashes + faults.restarts > 0,
                 ),
                 (Action::Strike(node, Fault::Leave), can_stop && is_idle && faults.leaves > 0),
-                (Action::BringUp(node), matches!(presence, Presence::Absent | Presence::Down)),
+                (Action::BringUp(node), matches!(status, Status::Absent | Status::Crashed)),
             ];
             let possible = others.into_iter().enumerate().filter(|(_, (_, possible))| *possible);
             choices.extend(possible.map(|(place, (action, _))| (action, place == 0)));
@@ -134,7 +132,7 @@ impl Plain<'_> {
                 }
             }
         }
-        let is_judged = |id: usize| self.keys[id].0.iter().all(|own| own.2 != Presence::Down);
+        let is_judged = |id: usize| self.keys[id].0.iter().all(|own| own.2 != Status::Crashed);
         let first = (0..stuck.len()).find(|&id| stuck[id] && is_judged(id));
         self.violations.extend(first.map(|id| (Verdict::Stuck, self.runs[id].1.len())));
     }

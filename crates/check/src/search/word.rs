@@ -1,8 +1,7 @@
 //! One process's share of a global state, in 64 bits.
 
 use mutexlab_core::Phase;
-
-use crate::model::Presence;
+use mutexlab_harness::faults::Status;
 
 const ID_BITS: u32 = 26;
 /// One more than the largest id of a site or an inbox.
@@ -19,8 +18,14 @@ const INBOX: Field = Field { shift: 0, bits: ID_BITS };
 const SITE: Field = INBOX.then(ID_BITS);
 const HAS_TIMERS: Field = SITE.then(1);
 const PHASE: Field = HAS_TIMERS.then(2);
-const PRESENCE: Field = PHASE.then(2);
-const REQUESTS: Field = PRESENCE.then(7);
+/// Two bits are enough, since no search pauses a process.
+const STATUS: Field = PHASE.then(2);
+const REQUESTS: Field = STATUS.then(7);
+
+/// In a run with faults, a last word holds the id of their state, and below that a byte for each
+/// kind of fault with how many are left.
+const FAULTS_LEFT: Field = Field { shift: 0, bits: 32 };
+const FAULT_STATE: Field = FAULTS_LEFT.then(32);
 
 impl Field {
     const fn then(self, bits: u32) -> Self {
@@ -78,12 +83,20 @@ impl Word {
         self.get(PHASE) == phase as u32
     }
 
-    pub fn has(self, presence: Presence) -> bool {
-        self.get(PRESENCE) == presence as u32
+    pub fn phase(self) -> Phase {
+        [Phase::Idle, Phase::Waiting, Phase::Inside][self.get(PHASE) as usize]
     }
 
-    pub fn with_presence(self, presence: Presence) -> Self {
-        self.with(PRESENCE, presence as u32)
+    pub fn status(self) -> Status {
+        [Status::Running, Status::Absent, Status::Crashed, Status::Gone][self.get(STATUS) as usize]
+    }
+
+    pub fn has(self, status: Status) -> bool {
+        self.get(STATUS) == status as u32
+    }
+
+    pub fn with_status(self, status: Status) -> Self {
+        self.with(STATUS, status as u32)
     }
 
     pub fn requests_left(self) -> u32 {
@@ -94,8 +107,27 @@ impl Word {
         self.with(REQUESTS, requests)
     }
 
-    /// Only what never returns to an earlier value: requests left, phase and presence together.
+    /// Only what never returns to an earlier value: requests left, phase and status together.
     pub fn progress(self) -> Self {
-        Self(self.0 & (PHASE.mask() | PRESENCE.mask() | REQUESTS.mask()))
+        Self(self.0 & (PHASE.mask() | STATUS.mask() | REQUESTS.mask()))
+    }
+}
+
+/// The word of the faults.
+impl Word {
+    pub fn fault_state(self) -> u32 {
+        self.get(FAULT_STATE)
+    }
+
+    pub fn with_fault_state(self, id: u32) -> Self {
+        self.with(FAULT_STATE, id)
+    }
+
+    pub fn faults_left(self) -> [u8; 4] {
+        self.get(FAULTS_LEFT).to_le_bytes()
+    }
+
+    pub fn with_faults_left(self, counts: [u8; 4]) -> Self {
+        self.with(FAULTS_LEFT, u32::from_le_bytes(counts))
     }
 }

@@ -5,53 +5,44 @@ mod faulty;
 mod sending;
 
 use std::ops::Range;
-use std::sync::Mutex;
 
 use mutexlab_core::{Input, Misuse, MutexAlgorithm, NodeId, Outbox, Process, Timer, TimerChange};
+use mutexlab_harness::faults::{Link, Status};
 use mutexlab_harness::monitor::{Resource, Traffic};
-use mutexlab_harness::setting::{Load, Setting};
-use mutexlab_harness::trace::Cause;
-use mutexlab_harness::{NextRequest, Referee, Time};
+use mutexlab_harness::setting::Setting;
+use mutexlab_harness::trace::{Cause, Choice};
+use mutexlab_harness::{Event, Time};
 use rustc_hash::FxHashMap;
 
-use self::faulty::Faulty;
-use crate::event::{Address, Chore, Envelope, Task};
-use crate::faults::Faults;
+use crate::run::{Run, RunSpec};
 use crate::sim::Line;
+use crate::task::{Header, Incarnation, Packet, Task, TaskKind, Work};
 use crate::tracer::Tracer;
-use crate::wire::{Wire, timer_length};
+use crate::wire::Wire;
 
-/// What an engine provides: a clock, a way to wait, and the referee.
+/// What an engine provides: a clock, a way to wait, and the run that all drivers share.
 pub trait Host<M> {
     /// The time of the step in hand.
     fn now(&self) -> Time;
-    /// Hands `envelope` to its receiver's driver at `at`.
-    fn post(&mut self, at: Time, envelope: Envelope<M>);
+    /// Hands `packet` to its receiver's driver at `at`.
+    fn post(&mut self, at: Time, packet: Packet<M>);
     /// The queue that takes messages in place of `post`, where all of them have the same delay.
     fn line(&mut self) -> Option<&mut Line<M>> {
         None
     }
-    /// Hands `task` to its node's driver at `at`, before any message that is due then.
+    /// Hands `task` to its node's driver at `at`, or at once if that is past. It comes before any
+    /// message that is due then.
     fn schedule(&mut self, at: Time, task: Task);
-    /// Calls `tell` with the referee, and with a time no earlier than that of any call before.
-    fn referee<T>(&mut self, tell: impl FnOnce(&mut Referee<'_>, Time) -> T) -> T;
+    /// Calls `act` with the run, and with a time no earlier than that of any call before. Then
+    /// schedules the tasks that the run has.
+    fn with_run<T>(&mut self, act: impl FnOnce(&mut Run<'_>, Time) -> T) -> T;
 }
 
-/// Whether a step may have done more than send: scheduled a task, or told the referee of something.
+/// Whether a step may have done more than send: scheduled a task, or told the monitor of something.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Step {
     Quiet,
     Eventful,
-}
-
-/// What the drivers of one run have in common.
-#[derive(Clone, Copy)]
-pub struct Run<'a> {
-    pub setting: &'a Setting,
-    pub seed: u64,
-    /// How many processes one lock has, servers included.
-    pub processes: usize,
-    pub faults: Option<&'a Mutex<Faults<'a>>>,
 }
 
 pub struct Driver<'a, A: MutexAlgorithm> {
@@ -64,25 +55,31 @@ pub struct Driver<'a, A: MutexAlgorithm> {
     /// Whether the run has nothing but one latency, so that messages can take the short way.
     plain: bool,
     wire: Wire,
-    traffic: Traffic,
+    pub traffic: Traffic,
     /// Each running timer, with the number of the call that set it.
     timers: FxHashMap<(NodeId, Resource, Timer), u32>,
     timers_set: u32,
-    faulty: Option<Box<Faulty<'a, A>>>,
-    tracer: Option<&'a mut Tracer>,
+    longest_timer: Time,
+    has_faults: bool,
+    has_faults_to_come: bool,
+    /// In a run with faults, the processes as they began.
+    initial: Vec<Process<A>>,
+    /// What has come due at each paused process, in order.
+    held: FxHashMap<NodeId, Vec<Work<A::Message>>>,
+    pub tracer: Option<&'a mut Tracer>,
 }
 
 impl<'a, A: MutexAlgorithm> Driver<'a, A> {
     /// A driver for `processes`, which have consecutive ids. Each lock gets a copy of them.
     pub fn new(
-        run: Run<'a>,
+        spec: RunSpec<'a>,
         mut processes: Vec<Process<A>>,
         tracer: Option<&'a mut Tracer>,
     ) -> Self {
-        let Run { setting, seed, .. } = run;
+        let (setting, has_faults) = (spec.setting, spec.has_faults());
         let first = processes[0].id();
         let hosted = first.index()..first.index() + processes.len();
-        let faulty = run.faults.map(|faults| Box::new(Faulty::new(faults, processes.clone())));
+        let initial = if has_faults { processes.clone() } else { Vec::new() };
         for _ in 1..setting.resources.count() {
             processes.extend_from_within(..hosted.len());
         }
@@ -90,20 +87,40 @@ impl<'a, A: MutexAlgorithm> Driver<'a, A> {
         Self {
             setting,
             processes,
-            out: Outbox::new(first, run.processes),
-            plain: !has_extras && faulty.is_none() && tracer.is_none(),
-            wire: Wire::new(setting, seed, hosted.clone(), run.processes),
+            out: Outbox::new(first, spec.processes),
+            plain: !has_extras && !has_faults && tracer.is_none(),
+            wire: Wire::new(setting, spec.seed, hosted.clone(), spec.processes),
             hosted,
-            traffic: Traffic::new(run.processes),
+            traffic: Traffic::new(spec.processes),
             timers: FxHashMap::default(),
             timers_set: 0,
-            faulty,
+            longest_timer: Time::ZERO,
+            has_faults,
+            has_faults_to_come: has_faults,
+            initial,
+            held: FxHashMap::default(),
             tracer,
         }
     }
 
-    /// Runs `work`, which is how an engine must call [`start`](Self::start), [`deliver`](Self::deliver)
-    /// and [`perform`](Self::perform). A panic in it is a finding against the process that stepped last.
+    /// One driver with a copy of the processes of all the `drivers`, which have one each, in the
+    /// order of their ids. None of them may be paused.
+    pub fn joined(spec: RunSpec<'a>, drivers: &[&Self]) -> Self {
+        let of_lock = |lock| drivers.iter().map(move |driver| driver.processes(lock)[0].clone());
+        let mut joined = Self::new(spec, of_lock(Resource::FIRST).collect(), None);
+        joined.processes = joined.locks().flat_map(of_lock).collect();
+        joined.initial = drivers.iter().flat_map(|driver| driver.initial.clone()).collect();
+        joined.plain = false;
+        for driver in drivers {
+            joined.timers.extend(&driver.timers);
+            joined.timers_set = joined.timers_set.max(driver.timers_set);
+            joined.wire.take_over(&driver.wire);
+        }
+        joined
+    }
+
+    /// Runs `work`, which is how an engine must call [`start`](Self::start) and
+    /// [`handle`](Self::handle). A panic in it is a finding against the process that stepped last.
     pub fn guard<H: Host<A::Message>>(
         &mut self,
         host: &mut H,
@@ -117,31 +134,45 @@ impl<'a, A: MutexAlgorithm> Driver<'a, A> {
     /// Starts the processes, and schedules their first requests and the faults.
     pub fn start(&mut self, host: &mut impl Host<A::Message>) {
         for node in self.hosted.clone().map(NodeId::new) {
-            match self.faulty {
-                None => self.tell_every_lock(host, node, &Input::Start, &Cause::Start),
-                Some(_) => self.start_among_faults(host, node),
+            let is_server = self.has_faults && self.is_server(node);
+            let effects = host.with_run(|run, now| run.start(node, is_server, now));
+            self.follow_effects(host, effects);
+            for (at, task) in host.with_run(|run, _| run.first_tasks(node)) {
+                host.schedule(at, task);
             }
-            let first = host.referee(|referee, _| referee.first_request(node));
-            self.schedule_request(host, first);
+        }
+    }
+
+    /// Handles a message or a task that has come due.
+    #[inline]
+    pub fn handle(&mut self, host: &mut impl Host<A::Message>, work: Work<A::Message>) {
+        match work {
+            Work::Packet(packet) => self.deliver(host, packet),
+            Work::Task(task) => self.perform(host, task),
         }
     }
 
     /// Handles a message that has arrived.
-    pub fn deliver(&mut self, host: &mut impl Host<A::Message>, envelope: Envelope<A::Message>) {
-        let Some(mut envelope) = self.admit_message(host, envelope) else { return };
-        let Address { from, to, resource, paid, ticket, .. } = envelope.address;
-        if !paid && self.setting.handle_cost > Time::ZERO {
-            envelope.address.paid = true;
-            return host.post(self.wire.spend(to, self.setting.handle_cost, host.now()), envelope);
+    pub fn deliver(&mut self, host: &mut impl Host<A::Message>, mut packet: Packet<A::Message>) {
+        let Header { from, to, resource, incarnation, paid, trace_index } = packet.header;
+        let index = trace_index as usize;
+        match self.status(host, to, Some(incarnation)) {
+            Status::Running if paid || self.setting.handle_cost == Time::ZERO => {
+                self.note_choice(Choice::Deliver(index));
+                let input = Input::Message(from, packet.message);
+                self.step(host, to, resource, input, Cause::Deliver(index));
+                self.begin_due_faults(host, to);
+            }
+            Status::Running => {
+                packet.header.paid = true;
+                host.post(self.wire.spend(to, self.setting.handle_cost, host.now()), packet);
+            }
+            Status::Paused => self.hold(to, Work::Packet(packet)),
+            Status::Absent | Status::Crashed | Status::Gone => {
+                self.traffic.lost();
+                self.trace(host.now(), to, Cause::Lose(index));
+            }
         }
-        self.step(
-            host,
-            to,
-            resource,
-            Input::Message(from, envelope.message),
-            Cause::Deliver(ticket as usize),
-        );
-        self.strike_due_faults(host, to);
     }
 
     /// A quicker [`deliver`](Self::deliver), for a run that [is plain](Self::is_plain).
@@ -161,63 +192,66 @@ impl<'a, A: MutexAlgorithm> Driver<'a, A> {
 
     /// Handles a task that has come due.
     pub fn perform(&mut self, host: &mut impl Host<A::Message>, task: Task) {
-        if self.faulty.is_some() && !self.admit_task(host, task) {
-            return;
-        }
         let node = task.node;
-        match task.chore {
-            Chore::Request { arose } => self.request(host, node, arose),
-            Chore::Exit => self.exit(host, node),
-            Chore::Timer { resource, timer, .. } => {
-                if self.is_running_timer(&task) {
-                    self.timers.remove(&(node, resource, timer));
-                    self.step(host, node, resource, Input::Timer(timer), Cause::Timer(timer));
-                }
-            }
-            Chore::Wake => {}
-            Chore::Resume => self.resume(host, node),
-            Chore::Restart => self.revive(host, node, &Cause::Restart),
-            Chore::Join => self.revive(host, node, &Cause::Join),
-            Chore::Heal(peer) => self.trace(host, node, Cause::Heal(peer)),
-            Chore::Notice { peer, news, paid } => self.hear(host, task, peer, news, paid),
+        match self.status(host, node, task.incarnation) {
+            Status::Running => {}
+            Status::Paused => return self.hold(node, Work::Task(task)),
+            Status::Absent | Status::Crashed | Status::Gone => return,
         }
-        self.strike_due_faults(host, node);
+        match task.kind {
+            TaskKind::Request => self.request(host, node),
+            TaskKind::Exit => self.exit(host, node),
+            TaskKind::Timer { resource, timer, .. } if self.is_running_timer(&task) => {
+                self.timers.remove(&(node, resource, timer));
+                self.note_choice(Choice::Timer(node, timer));
+                self.step(host, node, resource, Input::Timer(timer), Cause::Timer(timer));
+            }
+            TaskKind::Timer { .. } | TaskKind::BeginFault => {}
+            TaskKind::EndLoad => host.with_run(|run, now| run.end_load(now)),
+            TaskKind::EndFault(change) => {
+                let applied = host.with_run(|run, now| run.end_fault(change, now));
+                self.follow_changes(host, applied);
+            }
+            TaskKind::Notice { .. } => self.receive_notice(host, task),
+            TaskKind::CheckHeartbeats { peer, generation } => {
+                let link = Link { from: peer, to: node };
+                let notice = host.with_run(|run, now| run.check_heartbeats(link, generation, now));
+                notice.into_iter().for_each(|notice| self.hear(host, link, notice));
+            }
+        }
+        self.begin_due_faults(host, node);
     }
 
-    fn request(&mut self, host: &mut impl Host<A::Message>, node: NodeId, arose: Time) {
-        if let Some(resource) = host.referee(|referee, now| referee.request(node, arose, now)) {
+    fn request(&mut self, host: &mut impl Host<A::Message>, node: NodeId) {
+        let (resource, counts) =
+            host.with_run(|run, now| (run.request(node, now), run.monitor.has_begun_counting()));
+        if counts {
+            self.traffic.begin_counting();
+        }
+        if let Some(resource) = resource {
+            self.note_choice(Choice::Request(node));
             self.step(host, node, resource, Input::Request, Cause::Request);
         }
     }
 
     fn exit(&mut self, host: &mut impl Host<A::Message>, node: NodeId) {
-        let (resource, next) = host.referee(|referee, now| referee.exit(node, now));
+        let (resource, next) = host.with_run(|run, now| run.exit(node, now));
+        self.note_choice(Choice::Release(node));
         self.step(host, node, resource, Input::Release, Cause::Release);
+        // A node that is to leave does so now, while it is idle.
+        self.begin_due_faults(host, node);
         match next {
-            // With faults the node must pass through idleness, where one that is to leave does so.
-            Some(next) if next.node == node && next.at <= host.now() && self.faulty.is_none() => {
-                self.request(host, node, next.at);
-            }
-            next => self.schedule_request(host, next),
+            Some((at, task)) if task.node == node && at <= host.now() => self.request(host, node),
+            Some((at, task)) => host.schedule(at, task),
+            None => {}
         }
     }
 
-    fn schedule_request(&mut self, host: &mut impl Host<A::Message>, request: Option<NextRequest>) {
-        let Some(NextRequest { node, at }) = request else { return };
-        // At light load the request belongs to the run, and outlives the node that it was drawn for.
-        let life = if self.setting.load == Load::Light { None } else { self.life(node) };
-        host.schedule(at.max(host.now()), Task { node, life, chore: Chore::Request { arose: at } });
-    }
-
-    fn tell_every_lock(
-        &mut self,
-        host: &mut impl Host<A::Message>,
-        node: NodeId,
-        input: &Input<A::Message>,
-        cause: &Cause,
-    ) {
-        for resource in (0..self.setting.resources.count()).map(Resource::new) {
-            self.step(host, node, resource, input.clone(), cause.clone());
+    /// `cause` happens at `node`. If it has an input, the node's process for each lock gets that.
+    fn tell_every_lock(&mut self, host: &mut impl Host<A::Message>, node: NodeId, cause: Cause) {
+        let Some(input) = cause.input() else { return self.trace(host.now(), node, cause) };
+        for resource in self.locks() {
+            self.step(host, node, resource, input.clone(), cause);
         }
     }
 
@@ -232,7 +266,7 @@ impl<'a, A: MutexAlgorithm> Driver<'a, A> {
     ) {
         let slot = self.slot(node, resource);
         let result = self.processes[slot].step(input, &mut self.out);
-        self.trace(host, node, cause);
+        self.trace(host.now(), node, cause);
         self.carry_out(host, node, resource, result);
     }
 
@@ -266,23 +300,28 @@ impl<'a, A: MutexAlgorithm> Driver<'a, A> {
         node: NodeId,
         resource: Resource,
     ) {
-        let life = self.life(node);
+        let incarnation = Some(match self.has_faults {
+            true => host.with_run(|run, _| run.incarnation(node)),
+            false => Incarnation::default(),
+        });
         if self.out.entered() {
             let fence = self.out.fence();
-            let exit = host.referee(|referee, now| now + referee.enter(node, fence, now));
-            host.schedule(exit, Task { node, life, chore: Chore::Exit });
+            let exit = host.with_run(|run, now| run.enter(node, fence, now));
+            host.schedule(exit, Task { node, incarnation, kind: TaskKind::Exit });
         }
         for change in self.out.timers() {
             match *change {
                 TimerChange::Cancel(timer) => drop(self.timers.remove(&(node, resource, timer))),
                 TimerChange::Set(timer, timeout) => {
+                    let length = self.setting.timer_length(timeout);
+                    if length > self.longest_timer {
+                        self.longest_timer = length;
+                        host.with_run(|run, now| run.record(now, Event::TimerSet(length)));
+                    }
                     self.timers_set = self.timers_set.wrapping_add(1);
                     self.timers.insert((node, resource, timer), self.timers_set);
-                    let chore = Chore::Timer { resource, timer, setting_number: self.timers_set };
-                    host.schedule(
-                        host.now() + timer_length(self.setting, timeout),
-                        Task { node, life, chore },
-                    );
+                    let kind = TaskKind::Timer { resource, timer, generation: self.timers_set };
+                    host.schedule(host.now() + length, Task { node, incarnation, kind });
                 }
             }
         }
@@ -290,17 +329,28 @@ impl<'a, A: MutexAlgorithm> Driver<'a, A> {
 
     /// Whether `task` is a timer that has not been set again or cancelled.
     pub fn is_running_timer(&self, task: &Task) -> bool {
-        matches!(task.chore, Chore::Timer { resource, timer, setting_number }
-            if self.timers.get(&(task.node, resource, timer)) == Some(&setting_number))
+        matches!(task.kind, TaskKind::Timer { resource, timer, generation }
+            if self.timers.get(&(task.node, resource, timer)) == Some(&generation))
     }
 
     #[inline]
-    fn trace(&mut self, host: &impl Host<A::Message>, node: NodeId, cause: Cause) {
-        let slot = self.slot(node, Resource::FIRST);
+    fn trace(&mut self, now: Time, node: NodeId, cause: Cause) {
         if let Some(tracer) = &mut self.tracer {
-            let process = &self.processes[slot];
-            tracer.step(host.now(), node, cause, process.phase(), process.algorithm());
+            // A trace has one lock, and one driver for all the processes.
+            let process = &self.processes[node.index()];
+            tracer.step(now, node, cause, process.phase(), process.algorithm());
         }
+    }
+
+    #[inline]
+    fn note_choice(&mut self, choice: Choice) {
+        if let Some(tracer) = &mut self.tracer {
+            tracer.choice(choice);
+        }
+    }
+
+    fn locks(&self) -> impl Iterator<Item = Resource> + use<A> {
+        (0..self.setting.resources.count()).map(Resource::new)
     }
 
     #[inline(always)]
@@ -322,19 +372,9 @@ impl<'a, A: MutexAlgorithm> Driver<'a, A> {
     pub fn is_plain(&self) -> bool {
         self.plain
     }
-
-    /// The messages that these processes have sent.
-    pub fn traffic(&self) -> &Traffic {
-        &self.traffic
-    }
-
-    /// Whether a trace is being written and has grown too long.
-    pub fn trace_is_full(&self) -> bool {
-        self.tracer.as_ref().is_some_and(|tracer| tracer.is_full())
-    }
 }
 
 #[cold]
 fn report<M>(host: &mut impl Host<M>, node: NodeId, misuse: &Misuse) {
-    host.referee(|referee, now| referee.misused(node, misuse, now));
+    host.with_run(|run, now| run.monitor.misused(node, misuse, now));
 }

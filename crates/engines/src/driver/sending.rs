@@ -5,11 +5,12 @@ use std::ops::Range;
 use mutexlab_core::{Message, MutexAlgorithm, NodeId, Outbox, Recipient};
 use mutexlab_harness::Time;
 use mutexlab_harness::monitor::Resource;
-use mutexlab_harness::trace::TracedMessage;
+use mutexlab_harness::trace::{Choice, TracedMessage};
 
 use super::{Driver, Host};
-use crate::event::{Address, Envelope};
+use crate::faults::Route;
 use crate::sim::Convoy;
+use crate::task::{Header, Incarnation, Packet};
 
 /// What counts as one message: a single one, or a whole multicast where the run counts it so.
 #[derive(Default)]
@@ -45,15 +46,13 @@ impl<A: MutexAlgorithm> Driver<'_, A> {
             }
             let last = receivers.end - 1;
             for to in (receivers.start..last).map(NodeId::new) {
-                let envelope = Envelope {
-                    address: Address::new(from, to, resource),
-                    message: message.clone(),
-                };
-                host.post(wire.arrival(from, to, &latency, now, now), envelope);
+                let packet =
+                    Packet { header: Header::new(from, to, resource), message: message.clone() };
+                host.post(wire.arrival(from, to, &latency, now, now), packet);
             }
             let to = NodeId::new(last);
-            let envelope = Envelope { address: Address::new(from, to, resource), message };
-            host.post(wire.arrival(from, to, &latency, now, now), envelope);
+            let packet = Packet { header: Header::new(from, to, resource), message };
+            host.post(wire.arrival(from, to, &latency, now, now), packet);
         });
     }
 
@@ -72,7 +71,7 @@ impl<A: MutexAlgorithm> Driver<'_, A> {
                 if !(continues && self.setting.multicast) {
                     transmission = self.begin_transmission(from, &message, host.now());
                 }
-                self.send(host, Address::new(from, to, resource), message, &mut transmission);
+                self.send(host, Header::new(from, to, resource), message, &mut transmission);
             };
             match recipient {
                 Recipient::One(to) => send(to, false, message),
@@ -104,11 +103,11 @@ impl<A: MutexAlgorithm> Driver<'_, A> {
     fn send(
         &mut self,
         host: &mut impl Host<A::Message>,
-        mut address: Address,
+        mut header: Header,
         message: A::Message,
         transmission: &mut Transmission,
     ) {
-        let Address { from, to, .. } = address;
+        let Header { from, to, .. } = header;
         self.traffic.addressed(from, to.index()..to.index() + 1);
         if let Some(geography) = &self.setting.geography {
             let region = |process| geography.region_of(process, self.setting.nodes);
@@ -118,7 +117,7 @@ impl<A: MutexAlgorithm> Driver<'_, A> {
             }
         }
         if let Some(tracer) = &mut self.tracer {
-            address.ticket = tracer.sent(TracedMessage {
+            header.trace_index = tracer.sent(TracedMessage {
                 from,
                 to,
                 kind: message.kind(),
@@ -127,10 +126,18 @@ impl<A: MutexAlgorithm> Driver<'_, A> {
         }
         let delay = self.setting.delay(from, to);
         let mut arrival = self.wire.arrival(from, to, delay, host.now(), transmission.departure);
-        if let Some(faulty) = &self.faulty {
-            (arrival, address.life) = faulty.faults().route(from, to, host.now(), arrival);
+        if self.has_faults {
+            let route = host.with_run(|run, now| run.route(header.link(), now, arrival));
+            // A lost message still takes its time, so that a diagram can show where it was going.
+            (arrival, header.incarnation) = match route {
+                Route::Carried(arrival, incarnation) => (arrival, incarnation),
+                Route::Blocked | Route::LostByChance { .. } => (arrival, Incarnation::NONE),
+            };
+            if let Route::LostByChance { .. } = route {
+                self.note_choice(Choice::Lose(header.trace_index as usize));
+            }
         }
-        host.post(arrival, Envelope { address, message });
+        host.post(arrival, Packet { header, message });
     }
 }
 

@@ -6,7 +6,7 @@
 
 use mutexlab_harness::Time;
 
-use crate::event::{Agenda, Rank, sorted_positions};
+use crate::agenda::{Agenda, Rank};
 
 /// As many as `Calendar::booked` has bits.
 const DAYS: usize = 64;
@@ -125,16 +125,10 @@ impl<T> Calendar<T> {
         self.order.len() + self.days.iter().map(Vec::len).sum::<usize>() + self.misfits.len()
     }
 
-    /// Every item, first due first.
-    pub fn in_order(&self) -> Vec<(Time, &T)> {
-        let (mut all, late): (Vec<_>, Vec<_>) =
-            self.misfits.in_order().into_iter().partition(|item| item.1 == Rank::Early);
-        for (at, item) in self.days.iter().flatten().chain(&self.open) {
-            all.extend(item.as_ref().map(|item| (*at, Rank::Early, item)));
-        }
-        all.extend(late);
-        let order = sorted_positions(all.iter().map(|item| (item.0, 0)).collect());
-        order.map(|position| (all[position].0, all[position].2)).collect()
+    /// Every item with its time, in no order.
+    pub fn items(&self) -> impl Iterator<Item = (Time, &T)> {
+        let days = self.days.iter().flatten().chain(&self.open);
+        days.filter_map(|(at, item)| Some((*at, item.as_ref()?))).chain(self.misfits.items())
     }
 }
 
@@ -194,9 +188,8 @@ mod tests {
                     now = expected.and_then(|_| model.pop_first()).map_or(limit, |(at, _)| at);
                 }
                 if item % 100 == 0 {
-                    let listed: Vec<_> =
-                        calendar.in_order().into_iter().map(|(at, &item)| (at, item)).collect();
-                    assert_eq!(listed, Vec::from_iter(model.iter().copied()));
+                    let listed = calendar.items().map(|(at, &item)| (at, item));
+                    assert_eq!(BTreeSet::from_iter(listed), model);
                     assert_eq!(calendar.len(), model.len());
                 }
             }

@@ -7,8 +7,6 @@ use mutexlab_core::NodeId;
 use mutexlab_harness::Time;
 use mutexlab_harness::monitor::Resource;
 
-use crate::event::{Address, Envelope};
-
 /// Messages in the order of sending.
 pub struct Line<M>(VecDeque<Convoy<M>>);
 
@@ -48,13 +46,8 @@ impl<M: Clone> Line<M> {
         self.0.len()
     }
 
-    /// Every message, first due first.
-    pub fn in_order(&self) -> impl Iterator<Item = (Time, Envelope<M>)> {
-        self.0.iter().flat_map(|convoy| {
-            convoy.receivers.clone().map(|to| {
-                let address = Address::new(convoy.from, NodeId::new(to), convoy.resource);
-                (convoy.at, Envelope { address, message: convoy.message.clone() })
-            })
-        })
+    /// Every convoy, first due first.
+    pub fn items(&self) -> impl DoubleEndedIterator<Item = &Convoy<M>> {
+        self.0.iter()
     }
 }

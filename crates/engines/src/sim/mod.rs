@@ -1,21 +1,20 @@
 //! The simulator: one thread, virtual time, and the same result for the same seed.
 
-mod budget;
 mod calendar;
 mod flights;
 mod line;
+mod watchdog;
 
 use mutexlab_core::{MutexAlgorithm, NodeId, Process};
-use mutexlab_harness::rows::Measurement;
-use mutexlab_harness::setting::Setting;
-use mutexlab_harness::{LogEntry, Referee, Time};
+use mutexlab_harness::Time;
 
-use self::budget::{Budget, STEPS_BETWEEN_REVIEWS};
 use self::flights::Flights;
 pub use self::line::{Convoy, Line};
-use crate::driver::{Driver, Host, Run, Step};
-use crate::event::{Address, Agenda, Envelope, Rank, Task};
-use crate::faults::Faults;
+use self::watchdog::{Ending, Watchdog};
+use crate::agenda::Agenda;
+use crate::driver::{Driver, Host, Step};
+use crate::run::{Finished, Run, RunSpec};
+use crate::task::{Header, Packet, Task, Work};
 use crate::tracer::Tracer;
 
 /// Virtual time ends well before sums of times could saturate: after about 290 years.
@@ -26,7 +25,7 @@ struct World<'a, M> {
     now: Time,
     flights: Flights<M>,
     agenda: Agenda<Task>,
-    referee: Referee<'a>,
+    run: Run<'a>,
 }
 
 impl<M: Clone> Host<M> for World<'_, M> {
@@ -36,8 +35,8 @@ impl<M: Clone> Host<M> for World<'_, M> {
     }
 
     #[inline(always)]
-    fn post(&mut self, at: Time, envelope: Envelope<M>) {
-        self.flights.calendar().expect("a line is filled a step at a time").push(at, envelope);
+    fn post(&mut self, at: Time, packet: Packet<M>) {
+        self.flights.calendar().expect("a line is filled a step at a time").push(at, packet);
     }
 
     #[inline(always)]
@@ -47,52 +46,98 @@ impl<M: Clone> Host<M> for World<'_, M> {
 
     #[inline]
     fn schedule(&mut self, at: Time, task: Task) {
-        self.agenda.push(at, Rank::Early, task);
+        self.agenda.push(at.max(self.now), task.rank(), task);
     }
 
     #[inline(always)]
-    fn referee<T>(&mut self, tell: impl FnOnce(&mut Referee<'_>, Time) -> T) -> T {
-        tell(&mut self.referee, self.now)
+    fn with_run<T>(&mut self, act: impl FnOnce(&mut Run<'_>, Time) -> T) -> T {
+        let answer = act(&mut self.run, self.now);
+        while let Some((at, task)) = self.run.take_task() {
+            self.schedule(at, task);
+        }
+        answer
+    }
+}
+
+impl<'a, M: Clone> World<'a, M> {
+    fn new(spec: RunSpec<'a>, run: Run<'a>, plain: bool, now: Time) -> Self {
+        Self { now, flights: Flights::new(spec.setting, plain), agenda: Agenda::new(), run }
     }
 }
 
 pub fn run<A: MutexAlgorithm>(
+    spec: RunSpec<'_>,
     cluster: Vec<Process<A>>,
-    setting: &Setting,
-    seed: u64,
-    log: Option<&mut Vec<LogEntry>>,
     tracer: Option<&mut Tracer>,
-) -> Measurement {
-    let processes = cluster.len();
-    let faults = Faults::shared(setting, seed, processes);
-    let run = Run { setting, seed, processes, faults: faults.as_ref() };
-    let mut driver = Driver::new(run, cluster, tracer.map(|tracer| &mut *tracer));
-    let mut world = World {
-        now: Time::ZERO,
-        flights: Flights::new(setting, driver.is_plain()),
-        agenda: Agenda::new(),
-        referee: Referee::new(setting, seed, processes, log),
-    };
-    let mut budget = Budget::new(run, A::ABOUT.linear_in_memory);
-
+) -> Finished {
+    let mut driver = Driver::new(spec, cluster, tracer.map(|tracer| &mut *tracer));
+    let mut world = World::new(spec, Run::new(spec), driver.is_plain(), Time::ZERO);
+    let mut watchdog = Watchdog::new(spec, A::ABOUT.linear_in_memory, 0);
     driver.guard(&mut world, Driver::start);
-    while !world.referee.is_over() && !driver.trace_is_full() {
-        driver.guard(&mut world, |driver, world| advance(world, driver, STEPS_BETWEEN_REVIEWS));
-        if !world.referee.is_over() {
-            budget.review(run, &mut world, &driver);
+    while !world.run.monitor.is_over() {
+        if let Some(ending) = advance_and_review(&mut world, &mut driver, &mut watchdog) {
+            ending.end(&mut world.run, world.now);
+        }
+        // A stall that turns out to be endless is cut out of the trace again.
+        if driver.tracer.as_ref().is_some_and(|it| it.is_full()) && !watchdog.is_stalled() {
+            break;
         }
     }
-    world.referee.finish(driver.traffic(), None)
+    world.run.finish(&driver.traffic)
 }
 
-/// Takes up to `steps` steps. At equal times, tasks come before messages.
+/// Plays a copy of a run on threads forward from `now`, with the work that is `pending` in it.
+/// Returns about when it next moves on, or else how it ends.
+pub fn look_ahead<'a, A: MutexAlgorithm>(
+    spec: RunSpec<'a>,
+    run: Run<'a>,
+    mut driver: Driver<'a, A>,
+    pending: impl Iterator<Item = (Time, Work<A::Message>)>,
+    now: Time,
+) -> Result<Time, Ending> {
+    let progress = run.monitor.progress();
+    let mut world = World::new(spec, run, false, now);
+    for (at, work) in pending {
+        match work {
+            Work::Task(task) => world.schedule(at, task),
+            Work::Packet(packet) => world.post(at.max(now), packet),
+        }
+    }
+    let mut watchdog = Watchdog::new(spec, A::ABOUT.linear_in_memory, progress);
+    let mut ending = watchdog.review(&world, &mut driver);
+    // Short strides keep the time from running far past the entry.
+    watchdog.interval = 16;
+    while world.run.monitor.progress() == progress && !world.run.monitor.is_over() {
+        if let Some(ending) = ending {
+            return Err(ending);
+        }
+        ending = advance_and_review(&mut world, &mut driver, &mut watchdog);
+    }
+    Ok(world.now)
+}
+
+fn advance_and_review<A: MutexAlgorithm>(
+    world: &mut World<'_, A::Message>,
+    driver: &mut Driver<'_, A>,
+    watchdog: &mut Watchdog,
+) -> Option<Ending> {
+    let mut ending = None;
+    driver.guard(world, |driver, world| ending = advance(world, driver, watchdog.interval));
+    if ending.is_some() || world.run.monitor.is_over() {
+        return ending;
+    }
+    watchdog.review(world, driver)
+}
+
+/// Takes up to `steps` steps, and says why if there is none to take. At equal times, tasks come
+/// before messages.
 fn advance<A: MutexAlgorithm>(
     world: &mut World<'_, A::Message>,
     driver: &mut Driver<'_, A>,
     steps: usize,
-) {
+) -> Option<Ending> {
     let mut steps_left = steps;
-    while steps_left > 0 && !world.referee.is_over() {
+    while steps_left > 0 && !world.run.monitor.is_over() {
         let next_task = world.agenda.next_at().min(END_OF_TIME);
         let deliver = match world.flights {
             Flights::Line(_) => deliver_convoys,
@@ -102,17 +147,22 @@ fn advance<A: MutexAlgorithm>(
         if deliver(next_task, world, driver, &mut steps_left) == Step::Eventful || steps_left == 0 {
             continue;
         }
-        if next_task < END_OF_TIME {
-            let (at, task) = world.agenda.pop().expect("a task is due");
-            world.now = at;
-            driver.perform(world, task);
-            steps_left -= 1;
-        } else if world.agenda.len() + world.flights.len() == 0 {
-            world.referee.nothing_can_happen();
-        } else {
-            world.referee.gave_up("simulated time would pass 290 years", world.now);
+        if next_task == END_OF_TIME {
+            let is_silent = world.agenda.len() + world.flights.len() == 0;
+            // A waiter that backs off further and further is shut out like one that retries.
+            let is_shut_out = world.run.has_fault_in_force(world.now)
+                && !world.agenda.items().any(|(_, task)| world.run.is_news(task));
+            return Some(match is_silent || is_shut_out {
+                true => Ending::Stuck,
+                false => Ending::Limit("simulated time would pass 290 years".to_owned()),
+            });
         }
+        let (at, task) = world.agenda.pop().expect("a task is due");
+        world.now = at;
+        driver.perform(world, task);
+        steps_left -= 1;
     }
+    None
 }
 
 /// Delivers the messages that are due before `limit`, until one is eventful or the steps run out.
@@ -123,17 +173,17 @@ fn deliver_singly<A: MutexAlgorithm, const PLAIN: bool>(
     steps_left: &mut usize,
 ) -> Step {
     while *steps_left > 0
-        && let Some((at, envelope)) =
+        && let Some((at, packet)) =
             world.flights.calendar().and_then(|calendar| calendar.pop_before(limit))
     {
         world.now = at;
         *steps_left -= 1;
         if !PLAIN {
-            driver.deliver(world, envelope);
+            driver.deliver(world, packet);
             return Step::Eventful;
         }
-        let Address { from, to, resource, .. } = envelope.address;
-        if driver.deliver_plain(world, from, to, resource, envelope.message) == Step::Eventful {
+        let Header { from, to, resource, .. } = packet.header;
+        if driver.deliver_plain(world, from, to, resource, packet.message) == Step::Eventful {
             return Step::Eventful;
         }
     }

@@ -1,13 +1,17 @@
 //! One process's thread: it sleeps until something is due, and hands that to the driver.
 
+use std::sync::atomic::Ordering;
+
 use crossbeam_channel::{Receiver, Sender};
 use mutexlab_core::{MutexAlgorithm, NodeId};
-use mutexlab_harness::monitor::Samples;
-use mutexlab_harness::{Referee, Time};
+use mutexlab_harness::Time;
+use mutexlab_harness::monitor::{Samples, Traffic};
 
 use super::Shared;
+use crate::agenda::{Agenda, Rank};
 use crate::driver::{Driver, Host};
-use crate::event::{Agenda, Chore, Envelope, Parcel, Rank, Task};
+use crate::run::Run;
+use crate::task::{Packet, Task, TaskKind, Work};
 
 /// A sleeping thread wakes 100 µs late or so. It therefore sleeps until this long before a
 /// deadline, and yields the processor for the rest.
@@ -21,17 +25,16 @@ const MAIL_PER_TURN: usize = 256;
 
 /// What travels through a channel. It arrives at once, and the receiver holds it until it is due.
 pub enum Mail<M> {
-    Due(Time, Parcel<M>),
+    Due(Time, Work<M>),
     /// Look at the stop flag.
     Wake,
 }
 
 pub struct Worker<'a, 'r, A: MutexAlgorithm> {
-    driver: Driver<'a, A>,
+    driver: Driver<'r, A>,
     port: Port<'a, 'r, A::Message>,
     inbox: Receiver<Mail<A::Message>>,
     lateness: Samples,
-    steps: u64,
     turns_before_sleep: usize,
 }
 
@@ -41,13 +44,13 @@ struct Port<'a, 'r, M> {
     shared: &'a Shared<'r>,
     links: &'a [Sender<Mail<M>>],
     now: Time,
-    pending: Agenda<Parcel<M>>,
+    pending: Agenda<Work<M>>,
 }
 
 impl<'a, 'r, A: MutexAlgorithm> Worker<'a, 'r, A> {
     pub(super) fn new(
         me: NodeId,
-        driver: Driver<'a, A>,
+        driver: Driver<'r, A>,
         shared: &'a Shared<'r>,
         links: &'a [Sender<Mail<A::Message>>],
         inbox: Receiver<Mail<A::Message>>,
@@ -55,7 +58,7 @@ impl<'a, 'r, A: MutexAlgorithm> Worker<'a, 'r, A> {
         let port = Port { me, shared, links, now: Time::ZERO, pending: Agenda::new() };
         let is_hurried = driver.setting().mean_latency() < WAKE_EARLY_BY;
         let turns_before_sleep = if is_hurried { TURNS_BEFORE_SLEEP } else { 0 };
-        Self { driver, port, inbox, lateness: Samples::default(), steps: 0, turns_before_sleep }
+        Self { driver, port, inbox, lateness: Samples::default(), turns_before_sleep }
     }
 
     pub fn start(&mut self) {
@@ -75,8 +78,8 @@ impl<'a, 'r, A: MutexAlgorithm> Worker<'a, 'r, A> {
     pub fn work(&mut self) {
         while !self.port.shared.is_stopping() {
             // Messages that were due at the last look go first, whatever has come since.
-            let is_overdue = |(at, parcel): (Time, &Parcel<_>)| {
-                at <= self.port.now && matches!(parcel, Parcel::Message(_))
+            let is_overdue = |(at, work): (Time, &Work<_>)| {
+                at <= self.port.now && matches!(work, Work::Packet(_))
             };
             if !self.port.pending.peek().is_some_and(is_overdue) {
                 self.inbox.try_iter().take(MAIL_PER_TURN).for_each(|mail| self.port.receive(mail));
@@ -128,15 +131,12 @@ impl<'a, 'r, A: MutexAlgorithm> Worker<'a, 'r, A> {
     }
 
     fn handle_next(&mut self) {
-        let Some((due, parcel)) = self.port.pending.pop() else { return };
-        self.steps += 1;
-        if matches!(parcel, Parcel::Message(_) | Parcel::Task(Task { chore: Chore::Exit, .. })) {
+        let Some((due, work)) = self.port.pending.pop() else { return };
+        self.follow_count();
+        if matches!(work, Work::Packet(_) | Work::Task(Task { kind: TaskKind::Exit, .. })) {
             self.lateness.record(self.port.now - due);
         }
-        self.driver.guard(&mut self.port, |driver, port| match parcel {
-            Parcel::Message(envelope) => driver.deliver(port, envelope),
-            Parcel::Task(task) => driver.perform(port, task),
-        });
+        self.driver.guard(&mut self.port, |driver, port| driver.handle(port, work));
     }
 
     /// Empties the inbox into what is pending. No other worker may be running.
@@ -144,11 +144,11 @@ impl<'a, 'r, A: MutexAlgorithm> Worker<'a, 'r, A> {
         self.inbox.try_iter().for_each(|mail| self.port.receive(mail));
     }
 
-    pub fn pending(&self) -> &Agenda<Parcel<A::Message>> {
+    pub fn pending(&self) -> &Agenda<Work<A::Message>> {
         &self.port.pending
     }
 
-    pub fn driver(&self) -> &Driver<'a, A> {
+    pub fn driver(&self) -> &Driver<'r, A> {
         &self.driver
     }
 
@@ -157,17 +157,26 @@ impl<'a, 'r, A: MutexAlgorithm> Worker<'a, 'r, A> {
         &self.lateness
     }
 
-    /// How many messages and tasks it has handled.
-    pub fn steps(&self) -> u64 {
-        self.steps
+    /// The messages that it has sent.
+    pub fn traffic(&mut self) -> &Traffic {
+        self.follow_count();
+        &self.driver.traffic
+    }
+
+    /// It has sent nothing since its last step, so it can begin its count late.
+    #[inline]
+    fn follow_count(&mut self) {
+        if self.port.shared.is_counting.load(Ordering::Relaxed) {
+            self.driver.traffic.begin_counting();
+        }
     }
 }
 
 impl<M> Port<'_, '_, M> {
     fn receive(&mut self, mail: Mail<M>) {
         match mail {
-            Mail::Due(at, parcel @ Parcel::Task(_)) => self.pending.push(at, Rank::Early, parcel),
-            Mail::Due(at, parcel @ Parcel::Message(_)) => self.pending.push(at, Rank::Late, parcel),
+            Mail::Due(at, work @ Work::Task(task)) => self.pending.push(at, task.rank(), work),
+            Mail::Due(at, work @ Work::Packet(_)) => self.pending.push(at, Rank::Late, work),
             Mail::Wake => {}
         }
     }
@@ -186,20 +195,27 @@ impl<M> Host<M> for Port<'_, '_, M> {
         self.now
     }
 
-    fn post(&mut self, at: Time, envelope: Envelope<M>) {
-        self.send(envelope.address.to, Mail::Due(at, Parcel::Message(envelope)));
+    fn post(&mut self, at: Time, packet: Packet<M>) {
+        self.send(packet.header.to, Mail::Due(at, Work::Packet(packet)));
     }
 
     fn schedule(&mut self, at: Time, task: Task) {
-        self.send(task.node, Mail::Due(at, Parcel::Task(task)));
+        self.send(task.node, Mail::Due(at.max(self.now), Work::Task(task)));
     }
 
-    fn referee<T>(&mut self, tell: impl FnOnce(&mut Referee<'_>, Time) -> T) -> T {
-        let mut referee = self.shared.referee();
-        self.now = self.shared.now();
-        let answer = tell(&mut referee, self.now);
-        if referee.is_over() {
-            self.shared.stop();
+    fn with_run<T>(&mut self, act: impl FnOnce(&mut Run<'_>, Time) -> T) -> T {
+        let shared = self.shared;
+        let mut run = shared.run();
+        self.now = shared.now();
+        let answer = act(&mut run, self.now);
+        while let Some((at, task)) = run.take_task() {
+            self.schedule(at, task);
+        }
+        if run.monitor.has_begun_counting() && !shared.is_counting.load(Ordering::Relaxed) {
+            shared.is_counting.store(true, Ordering::Relaxed);
+        }
+        if run.monitor.is_over() {
+            shared.stop();
         }
         answer
     }

@@ -1,26 +1,32 @@
 //! Turns requests, entries and exits into metrics, for both engines and for outside logs alike.
 
-mod fault_watch;
+mod backlog;
+mod fencing;
+mod findings;
 mod lock;
 mod parts;
+mod run;
 mod samples;
+mod service;
+mod timeline;
 mod traffic;
 
-pub(crate) use fault_watch::FaultWatch;
 use lock::Lock;
 pub use lock::Resource;
 use mutexlab_core::{NodeId, Phase};
-pub(crate) use parts::Parts;
+pub use run::{Observed, Role, RunMonitor};
 pub use samples::Samples;
+pub use service::Control;
 pub use traffic::Traffic;
 
 use crate::Time;
 use crate::rows::{Metric, Metrics};
+use crate::setting::WarmUp;
 
 /// Watches the critical sections of one run. Tell it of events in the order of their times.
 ///
 /// Each node must go from request to entry to exit; the caller sees to that.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Monitor {
     nodes: Vec<NodeRecord>,
     locks: Vec<Lock>,
@@ -43,7 +49,6 @@ pub(crate) struct NodeRecord {
     pub arose: Time,
     /// How many requests for the same lock came before.
     rank: u32,
-    pub requests: u32,
     entries: u32,
     pub resource: Resource,
     pub phase: Phase,
@@ -51,11 +56,11 @@ pub(crate) struct NodeRecord {
 }
 
 /// The stretch of a run that rates cover.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Window {
-    warm_up: u64,
-    /// The number of the request that closes it; a log's window closes with its last event.
-    last_request: Option<u64>,
+    warm_up: WarmUp,
+    /// Whether it closes when the load goes off. A log's window closes with its last event.
+    closes_with_load: bool,
     opened: Option<Reading>,
     closed: Option<Reading>,
 }
@@ -82,11 +87,11 @@ pub struct Entered {
 }
 
 impl Monitor {
-    /// For a run of `requests` requests, of which the first `warm_up` are left out of the means.
-    pub fn for_run(nodes: usize, resources: usize, warm_up: u64, requests: u64) -> Self {
+    /// For a run, whose `warm_up` is left out of the means, and whose drain is left out of the rates.
+    pub(crate) fn for_run(nodes: usize, resources: usize, warm_up: WarmUp) -> Self {
         let mut monitor = Self::for_log(nodes, resources);
         monitor.window.warm_up = warm_up;
-        monitor.window.last_request = Some(requests);
+        monitor.window.closes_with_load = true;
         monitor
     }
 
@@ -95,7 +100,12 @@ impl Monitor {
         Self {
             nodes: vec![NodeRecord::default(); nodes],
             locks: vec![Lock::default(); resources],
-            window: Window { warm_up: 0, last_request: None, opened: None, closed: None },
+            window: Window {
+                warm_up: WarmUp::default(),
+                closes_with_load: false,
+                opened: None,
+                closed: None,
+            },
             requests: 0,
             entries: 0,
             outstanding: 0,
@@ -114,23 +124,19 @@ impl Monitor {
     #[inline]
     pub fn request(&mut self, node: NodeId, resource: Resource, arose: Time, now: Time) {
         self.now = now;
+        let WarmUp { requests, time } = self.window.warm_up;
+        if !self.is_warm() && self.requests >= requests && now >= time {
+            self.window.opened = Some(self.reading());
+        }
         let lock = &mut self.locks[resource.index()];
         let record = self.nodes[node.index()].advance(Phase::Idle, Phase::Waiting);
         record.arose = arose;
         record.rank = lock.requests as u32;
-        record.requests += 1;
         record.resource = resource;
-        record.after_warm_up = self.requests >= self.window.warm_up;
+        record.after_warm_up = self.window.opened.is_some();
         lock.request();
-
-        if self.requests == self.window.warm_up && self.window.opened.is_none() {
-            self.window.opened = Some(self.reading());
-        }
         self.requests += 1;
         self.outstanding += 1;
-        if Some(self.requests) == self.window.last_request {
-            self.window.closed = Some(self.reading());
-        }
     }
 
     /// `node`, which was waiting, enters.
@@ -171,12 +177,28 @@ impl Monitor {
     /// Ends the warm-up now, if it is still on, so that what follows is measured. That includes the
     /// requests that are pending.
     pub(crate) fn end_warm_up(&mut self, now: Time) {
-        if self.window.opened.is_none() {
+        if !self.is_warm() {
             self.now = now;
-            self.window.warm_up = self.requests;
             self.window.opened = Some(self.reading());
             self.nodes.iter_mut().for_each(|record| record.after_warm_up = true);
         }
+    }
+
+    /// Whether the warm-up is over.
+    #[inline]
+    pub(crate) fn is_warm(&self) -> bool {
+        self.window.opened.is_some()
+    }
+
+    /// The load has gone off, so rates cover nothing after `now`.
+    pub(crate) fn close_window(&mut self, now: Time) {
+        self.now = now;
+        self.window.closed = Some(self.reading());
+    }
+
+    /// The run has lasted until `now`.
+    pub(crate) fn advance_to(&mut self, now: Time) {
+        self.now = now;
     }
 
     /// `node` has crashed: it is no longer inside, and its request is void.
@@ -227,9 +249,9 @@ impl Monitor {
         self.outstanding
     }
 
-    /// Whether some lock is wanted and empty.
-    pub(crate) fn is_stalled(&self) -> bool {
-        self.locks.iter().any(Lock::is_stalled)
+    /// The locks that are wanted and empty.
+    pub(crate) fn stalled_locks(&self) -> impl Iterator<Item = Resource> {
+        (0..self.locks.len()).filter(|&lock| self.locks[lock].is_stalled()).map(Resource::new)
     }
 
     pub(crate) fn waits(&self) -> &Samples {
@@ -244,9 +266,9 @@ impl Monitor {
     /// Entries a second and each lock's utilization, if the window has closed and has a length.
     pub(crate) fn rates(&self) -> Option<(f64, Vec<f64>)> {
         let from = self.window.opened.as_ref()?;
-        let to = match self.window.last_request {
-            Some(_) => self.window.closed.clone()?,
-            None => self.reading(),
+        let to = match self.window.closes_with_load {
+            true => self.window.closed.clone()?,
+            false => self.reading(),
         };
         let nanos = (to.at > from.at).then(|| (to.at - from.at).nanos() as f64)?;
         let busy =

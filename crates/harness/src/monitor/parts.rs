@@ -8,7 +8,8 @@ use crate::rows::{MAX_PROCESSES_LISTED, Measurement, Metric, Metrics, Part};
 use crate::setting::Setting;
 
 /// Entries and waits, split three ways. A list is empty where its split does not apply.
-pub(crate) struct Parts {
+#[derive(Clone)]
+pub(super) struct Parts {
     nodes: Vec<Tally>,
     regions: Vec<Tally>,
     resources: Vec<Tally>,

@@ -1,7 +1,7 @@
 use super::*;
 
-/// Plays events such as `a?0` (request), `a+2` (enter) and `a-10` (exit), with times in
-/// milliseconds. Returns the metrics, and whether two nodes were inside at once.
+/// Plays events such as `a?0` (request), `a+2` (enter), `a-10` (exit) and `a.12` (the load goes
+/// off), with times in milliseconds. Returns the metrics, and whether two nodes were inside at once.
 fn play(mut monitor: Monitor, events: &str) -> (Metrics, bool) {
     let mut overlapped = false;
     for event in events.split_whitespace() {
@@ -10,6 +10,7 @@ fn play(mut monitor: Monitor, events: &str) -> (Metrics, bool) {
         match &event[1..2] {
             "?" => monitor.request(node, Resource::FIRST, now, now),
             "+" => overlapped |= monitor.enter(node, now).beside.is_some(),
+            "." => monitor.close_window(now),
             _ => monitor.exit(node, now),
         }
     }
@@ -45,8 +46,9 @@ fn sections_that_overlap_are_caught_and_those_that_touch_are_not() {
 
 #[test]
 fn means_skip_warm_up_rates_skip_the_drain_and_maxima_skip_nothing() {
-    let events = "a?0 a+50 a-60  b?100 b+102 b-110  a?120 a+124 a-130  b?140 b+146 b-190";
-    let (metrics, _) = play(Monitor::for_run(2, 1, 1, 4), events);
+    let events = "a?0 a+50 a-60  b?100 b+102 b-110  a?120 a+124 a-130  b?140 b.140 b+146 b-190";
+    let (metrics, _) =
+        play(Monitor::for_run(2, 1, WarmUp { requests: 1, time: Time::ZERO }), events);
     assert_eq!(metrics[Metric::WaitMean], Some((2.0 + 4.0 + 6.0) / 3.0));
     assert_eq!(metrics[Metric::ResponseMean], Some((10.0 + 10.0 + 50.0) / 3.0));
     assert_eq!(metrics[Metric::WaitMax], Some(50.0));

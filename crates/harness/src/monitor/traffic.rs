@@ -1,10 +1,11 @@
 //! Counts messages as they are sent.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use mutexlab_core::{Message, NodeId};
 
-use crate::rows::{Metric, Metrics};
+use crate::rows::{Measurement, Metric};
 use crate::setting::Setting;
 
 /// Above this, a bit for each pair of processes is too much memory.
@@ -13,16 +14,43 @@ const MAX_PROCESSES_WITH_LINKS: usize = 4_096;
 /// The messages of a run. Each thread counts its own, and the counts are merged at the end.
 #[derive(Clone, Debug)]
 pub struct Traffic {
-    bytes: u64,
-    by_kind: Vec<(&'static str, u64)>,
+    totals: Totals,
+    /// The totals when the count per entry began, once it has.
+    uncounted: Option<Totals>,
     sent: Vec<u64>,
     /// How many more messages each process received than the one before it, so that a message to
     /// a range of ids changes two numbers. There is one more of these than there are processes.
     receipt_steps: Vec<i64>,
     /// A bit for each sender and receiver; empty in large clusters.
     links: Vec<u64>,
-    between_regions: u64,
     lost: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Totals {
+    bytes: u64,
+    by_kind: Vec<(&'static str, u64)>,
+    between_regions: u64,
+}
+
+impl Totals {
+    fn merge(&mut self, other: &Self) {
+        self.bytes += other.bytes;
+        self.between_regions += other.between_regions;
+        self.by_kind.extend(&other.by_kind);
+    }
+
+    fn messages(&self) -> u64 {
+        self.by_kind.iter().map(|(_, count)| count).sum()
+    }
+
+    fn kinds(&self) -> BTreeMap<&'static str, u64> {
+        let mut counts = BTreeMap::new();
+        for &(kind, count) in &self.by_kind {
+            *counts.entry(kind).or_default() += count;
+        }
+        counts
+    }
 }
 
 impl Traffic {
@@ -30,12 +58,11 @@ impl Traffic {
     pub fn new(processes: usize) -> Self {
         let pairs = if processes <= MAX_PROCESSES_WITH_LINKS { processes * processes } else { 0 };
         Self {
-            bytes: 0,
-            by_kind: Vec::new(),
+            totals: Totals::default(),
+            uncounted: None,
             sent: vec![0; processes],
             receipt_steps: vec![0; processes + 1],
             links: vec![0; pairs.div_ceil(64)],
-            between_regions: 0,
             lost: 0,
         }
     }
@@ -46,13 +73,13 @@ impl Traffic {
         let copies = copies as u64;
         let size = postcard::experimental::serialized_size(message)
             .expect("postcard can encode a message: its sequences and maps have known lengths");
-        self.bytes += size as u64 * copies;
+        self.totals.bytes += size as u64 * copies;
         self.sent[from.index()] += copies;
         // Comparing addresses is enough here: the same name at two addresses is merged at the end.
         let kind = message.kind();
-        match self.by_kind.iter_mut().find(|(known, _)| std::ptr::eq(*known, kind)) {
+        match self.totals.by_kind.iter_mut().find(|(known, _)| std::ptr::eq(*known, kind)) {
             Some((_, count)) => *count += copies,
-            None => self.by_kind.push((kind, copies)),
+            None => self.totals.by_kind.push((kind, copies)),
         }
     }
 
@@ -74,7 +101,7 @@ impl Traffic {
 
     /// Marks one message that was counted as sent as leaving its region.
     pub fn left_region(&mut self) {
-        self.between_regions += 1;
+        self.totals.between_regions += 1;
     }
 
     /// Counts a message that will never be handled.
@@ -82,12 +109,19 @@ impl Traffic {
         self.lost += 1;
     }
 
+    /// Leaves the messages so far out of the figures per entry. Only the first call counts.
+    #[inline]
+    pub fn begin_counting(&mut self) {
+        self.uncounted.get_or_insert_with(|| self.totals.clone());
+    }
+
     /// Adds another thread's counts.
     pub fn merge(&mut self, other: &Self) {
-        self.bytes += other.bytes;
-        self.between_regions += other.between_regions;
+        self.totals.merge(&other.totals);
+        if let Some(uncounted) = &other.uncounted {
+            self.uncounted.get_or_insert_default().merge(uncounted);
+        }
         self.lost += other.lost;
-        self.by_kind.extend(&other.by_kind);
         self.sent.iter_mut().zip(&other.sent).for_each(|(ours, theirs)| *ours += theirs);
         self.receipt_steps
             .iter_mut()
@@ -105,26 +139,27 @@ impl Traffic {
         self.sent[process.index()]
     }
 
-    /// The count of each kind, by name.
-    pub(crate) fn by_kind(&self) -> Vec<(String, u64)> {
-        let mut counts = std::collections::BTreeMap::new();
-        for &(kind, count) in &self.by_kind {
-            *counts.entry(kind.to_owned()).or_default() += count;
-        }
-        counts.into_iter().collect()
-    }
-
-    pub(crate) fn add_metrics(&self, metrics: &mut Metrics, setting: &Setting, entries: u64) {
-        let messages: u64 = self.by_kind.iter().map(|(_, count)| count).sum();
+    /// `entries` are those made since the count per entry began.
+    pub(crate) fn add_to(&self, run: &mut Measurement, setting: &Setting, entries: u64) {
+        let (all, uncounted) = (&self.totals, self.uncounted.clone().unwrap_or_default());
         let per_entry = |count: u64| (entries > 0).then(|| count as f64 / entries as f64);
-        metrics[Metric::Messages] = Some(messages as f64);
+        let uncounted_kinds = uncounted.kinds();
+        for (kind, count) in all.kinds() {
+            let counted = count - uncounted_kinds.get(kind).unwrap_or(&0);
+            run.messages_by_kind.push((kind.to_owned(), count));
+            run.messages_per_entry_by_kind
+                .extend(per_entry(counted).map(|it| (kind.to_owned(), it)));
+        }
+        let (metrics, messages) = (&mut run.metrics, all.messages() - uncounted.messages());
+        metrics[Metric::Messages] = Some(all.messages() as f64);
         metrics[Metric::MessagesPerEntry] = per_entry(messages);
-        metrics[Metric::BytesPerEntry] = per_entry(self.bytes);
+        metrics[Metric::BytesPerEntry] = per_entry(all.bytes - uncounted.bytes);
         metrics[Metric::BusiestShare] = self.busiest_share();
         metrics[Metric::LinksUsed] = self.links_used().map(|links| links as f64);
         if setting.geography.is_some() {
-            metrics[Metric::LocalMessagesPerEntry] = per_entry(messages - self.between_regions);
-            metrics[Metric::RemoteMessagesPerEntry] = per_entry(self.between_regions);
+            let remote = all.between_regions - uncounted.between_regions;
+            metrics[Metric::LocalMessagesPerEntry] = per_entry(messages - remote);
+            metrics[Metric::RemoteMessagesPerEntry] = per_entry(remote);
         }
         if !setting.faults.is_empty() {
             metrics[Metric::MessagesLost] = Some(self.lost as f64);

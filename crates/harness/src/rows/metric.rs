@@ -72,14 +72,19 @@ metrics! {
     BusiestShare "busiest_share" Mean "Busiest process's share of traffic" "",
     LinksUsed "links_used" Mean "Links used" "",
     LateP99 "late_p99_ms" Mean "99th percentile of lateness" "ms",
+    LateShare "late_share" Mean "Share by which lateness lengthened the times" "",
     WaitSamples "wait_samples" Mean "Waits measured after warm-up" "",
     SyncDelaySamples "sync_delay_samples" Mean "Hand-overs measured after warm-up" "",
     LocalMessagesPerEntry "local_messages_per_entry" Mean "Messages per entry within a region" "",
     RemoteMessagesPerEntry "remote_messages_per_entry" Mean "Messages per entry between regions" "",
     Overloaded "overloaded" Max "Whether arrivals outran the lock, as 0 or 1" "",
-    FaultsStruck "faults_struck" Mean "Faults that struck" "",
+    FaultsStruck "faults_struck" Mean "Faults that occurred" "",
     Recovery "recovery_ms" Mean "Recovery time" "ms",
-    Availability "availability" Mean "Share of time available" "",
+    Availability "availability" Mean "Availability" "",
+    NodesUnserved "nodes_unserved" Mean "Nodes left unserved" "",
+    NodesLeft "nodes_left" Mean "Nodes that are up at the end" "",
+    Timeout "timeout_ms" Max "Longest timeout" "ms",
+    UsesDetector "uses_detector" Same "Whether the algorithm acts on the failure detector, as 0 or 1" "",
     RequestsLost "requests_lost" Mean "Requests lost" "",
     MessagesLost "messages_lost" Mean "Messages lost" "",
     Overlaps "overlaps" Mean "Overlaps" "",
@@ -88,6 +93,8 @@ metrics! {
     ExpectedSyncDelay "expected_sync_delay_ms" Same "Expected synchronization delay" "ms",
     ExpectedWait "expected_wait_ms" Same "Expected wait" "ms",
     ExpectedThroughput "expected_throughput_per_s" Same "Expected throughput" "entries/s",
+    Format1Recovery "format_1_recovery_ms" Mean "Time from a fault to the next entry" "ms",
+    Format1Availability "format_1_availability" Mean "Share of time in which the lock was not stalled" "",
 }
 
 impl Metric {
@@ -101,6 +108,13 @@ impl Metric {
         Self::WaitMax,
         Self::Utilization,
     ];
+
+    /// The largest [`LateShare`](Self::LateShare) of a run that counts as undisturbed.
+    pub const MOST_LATE_SHARE: f64 = 0.05;
+
+    /// The metrics that only folders of format 1 have, each with the one whose column it had there.
+    pub const RETIRED: [(Self, Self); 2] =
+        [(Self::Format1Recovery, Self::Recovery), (Self::Format1Availability, Self::Availability)];
 
     /// The metric that holds this one's closed form.
     pub const fn closed_form(self) -> Option<Self> {

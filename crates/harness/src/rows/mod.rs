@@ -61,10 +61,13 @@ pub struct SettingRow {
     pub server_region: String,
     /// The faults, with a space between them.
     pub faults: String,
-    /// The failure detector, in runs with faults.
+    /// The failure detector, in runs with faults or with a timeout.
     pub detector: String,
-    /// How many requests a run is to make.
-    pub planned_entries: u64,
+    /// How many requests a run is to make, unless it has a duration.
+    pub planned_entries: Option<u64>,
+    /// How long the load stays on, unless the run has a number of requests.
+    #[serde(default)]
+    pub duration: String,
     /// The mean think time: 0 at saturation, and none at light load or with open arrivals.
     pub think_mean_ms: Option<f64>,
     /// The mean time inside.
@@ -90,6 +93,9 @@ pub struct Measurement {
     pub metrics: Metrics,
     /// How many messages of each kind were sent, by name.
     pub messages_by_kind: Vec<(String, u64)>,
+    /// The same for each entry, counted as `messages_per_entry` is.
+    #[serde(default)]
+    pub messages_per_entry_by_kind: Vec<(String, f64)>,
     /// Figures for each process; empty above [`MAX_PROCESSES_LISTED`].
     pub by_node: Vec<Part>,
     /// Figures for each region or cluster, if there are any.
@@ -133,8 +139,7 @@ pub struct Part {
 pub struct Timeline {
     /// The width of a slice.
     pub slice_ms: f64,
-    /// Entries a second in each whole slice that passed while the load was on. A run that got stuck
-    /// has every slice.
+    /// Entries a second in each whole slice that passed while the load was on.
     pub throughput_per_s: Vec<f64>,
     /// When each fault struck.
     pub faults_at_ms: Vec<f64>,

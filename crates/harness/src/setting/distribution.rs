@@ -9,6 +9,11 @@ use crate::{BadInput, Time, names, refuse};
 /// Past this, a lognormal's mean is set by draws so rare that no run would see them.
 const MAX_SIGMA: f64 = 3.0;
 
+/// The share of draws that a default timeout does not outlast.
+const TAIL: f64 = 1e-8;
+/// The point that this share of standard normal draws exceeds.
+const NORMAL_TAIL: f64 = 5.612;
+
 /// A time, constant or drawn anew at each use.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Distribution {
@@ -60,20 +65,23 @@ impl Distribution {
         }
     }
 
-    /// No draw is longer than this. Even the endless tails end, where the random bits run out.
-    pub fn longest(&self) -> Time {
+    /// At most one draw in a hundred million is longer than this.
+    pub fn high_quantile(&self) -> Time {
         match *self {
             Self::Constant(high) | Self::Uniform(_, high) => high,
-            Self::Exponential(mean) => mean.scaled(-libm::log(Stream::SMALLEST_FRACTION)),
-            Self::LogNormal { median, sigma } => {
-                median.scaled(libm::exp(sigma * radius(Stream::SMALLEST_FRACTION)))
-            }
+            Self::Exponential(mean) => mean.scaled(-libm::log(TAIL)),
+            Self::LogNormal { median, sigma } => median.scaled(libm::exp(sigma * NORMAL_TAIL)),
         }
+    }
+
+    /// How far the [high quantile](Self::high_quantile) lies above the shortest draw.
+    pub fn spread(&self) -> Time {
+        self.high_quantile() - self.shortest()
     }
 
     /// The one value that every draw has, if there is one.
     pub fn constant(&self) -> Option<Time> {
-        (self.shortest() == self.longest()).then(|| self.shortest())
+        (self.spread() == Time::ZERO).then(|| self.shortest())
     }
 }
 
@@ -84,12 +92,9 @@ fn exponential(stream: &mut Stream) -> f64 {
 
 /// A draw with a median of 1.
 fn lognormal(sigma: f64, stream: &mut Stream) -> f64 {
-    libm::exp(sigma * radius(stream.fraction()) * libm::cos(TAU * stream.fraction()))
-}
-
-/// The radius in the Box–Muller transform.
-fn radius(fraction: f64) -> f64 {
-    libm::sqrt(-2.0 * libm::log(fraction))
+    // The Box–Muller transform.
+    let radius = libm::sqrt(-2.0 * libm::log(stream.fraction()));
+    libm::exp(sigma * radius * libm::cos(TAU * stream.fraction()))
 }
 
 impl FromStr for Distribution {
@@ -148,7 +153,7 @@ mod tests {
             // A stream a draw, as the workload uses them.
             let stream = |index| Stream::new(7, Purpose::Think, NodeId::new(0), index);
             let draws: Vec<_> = (0..200_000).map(|i| distribution.sample(&mut stream(i))).collect();
-            let range = distribution.shortest()..=distribution.longest();
+            let range = distribution.shortest()..=distribution.high_quantile();
             assert!(draws.iter().all(|draw| range.contains(draw)), "{text}");
             let moment = |power| {
                 let sum: f64 = draws.iter().map(|draw| (draw.millis() - mean).powi(power)).sum();
@@ -157,6 +162,15 @@ mod tests {
             assert!(moment(1).abs() < 0.01 * mean, "{text}");
             assert!((moment(2) / variance - 1.0).abs() < 0.03, "{text}");
         }
+    }
+
+    #[test]
+    fn the_high_quantile_leaves_one_draw_in_a_hundred_million() {
+        let quantile = |text: &str| text.parse::<Distribution>().unwrap().high_quantile().millis();
+        let normal_tail = |point: f64| libm::erfc(point / 2_f64.sqrt()) / 2.0;
+        assert!(((-quantile("exp:1ms")).exp() / 1e-8 - 1.0).abs() < 1e-3);
+        assert!((normal_tail(quantile("lognormal:1ms:1").ln()) / 1e-8 - 1.0).abs() < 1e-3);
+        assert_eq!(quantile("uniform:1ms..3ms"), 3.0);
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Faults and the failure detector, as users write them.
 
+use std::fmt;
 use std::str::FromStr;
 
 use mutexlab_core::NodeId;
@@ -12,7 +13,7 @@ use crate::{BadInput, Time, bad_input, names, refuse};
 pub struct Fault {
     /// What goes wrong.
     pub kind: FaultKind,
-    /// When it is due. One whose target cannot be hit yet strikes as soon as it can.
+    /// When it is due. One whose target cannot be hit yet occurs as soon as it can.
     pub from: Time,
     /// When it ends; [`Time::NEVER`] if it does not.
     pub until: Time,
@@ -46,6 +47,22 @@ pub enum Target {
     Server,
     /// A node by its id.
     Node(NodeId),
+}
+
+impl From<NodeId> for Target {
+    fn from(node: NodeId) -> Self {
+        Self::Node(node)
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Node(node) => node.fmt(f),
+            Self::Holder => f.write_str("holder"),
+            Self::Server => f.write_str("server"),
+        }
+    }
 }
 
 impl Fault {
@@ -148,8 +165,27 @@ pub enum Detector {
     /// Never wrong. It tells each survivor after the last message from the dead node.
     #[default]
     Perfect,
-    /// Suspects a peer that has been unreachable for this long, dead or not.
+    /// Suspects a peer from which no heartbeat has come for this long, dead or not.
     Timeout(Time),
+}
+
+impl Detector {
+    /// A process sends each peer this many heartbeats in the time of one timeout.
+    const HEARTBEATS_PER_TIMEOUT: u64 = 10;
+
+    /// The time from one heartbeat to the next, if there are any.
+    pub fn heartbeat_interval(self) -> Option<Time> {
+        let Self::Timeout(timeout) = self else { return None };
+        Some(Time::from_nanos(timeout.nanos().div_ceil(Self::HEARTBEATS_PER_TIMEOUT).max(1)))
+    }
+
+    /// Whether heartbeats whose delays differ by up to `spread` always come in time.
+    pub fn outlasts(self, spread: Time) -> bool {
+        match (self, self.heartbeat_interval()) {
+            (Self::Timeout(timeout), Some(interval)) => interval + spread < timeout,
+            _ => true,
+        }
+    }
 }
 
 impl FromStr for Detector {

@@ -72,15 +72,19 @@ impl Geography {
 
     /// The mean delay over all ordered pairs of different requesting nodes.
     pub(super) fn mean_delay(&self, nodes: usize) -> Time {
-        let mut population = vec![0_u128; self.names.len()];
-        for node in NodeId::all(nodes) {
-            population[self.region_of(node, nodes)] += 1;
-        }
-        let mut total = 0;
+        let (nodes, regions) = (nodes as u128, self.names.len() as u128);
+        let population_of = |region: u128| match self.placement {
+            Placement::Blocks => {
+                ((region + 1) * nodes).div_ceil(regions) - (region * nodes).div_ceil(regions)
+            }
+            Placement::Dealt => (nodes + regions - 1 - region) / regions,
+        };
+        let population: Vec<u128> = (0..regions).map(population_of).collect();
+        let mut total = 0_u128;
         for (from, row) in self.delays.iter().enumerate() {
             for (to, delay) in row.iter().enumerate() {
                 let pairs = population[from] * population[to].saturating_sub((from == to).into());
-                total += pairs * u128::from(delay.mean().nanos());
+                total = total.saturating_add(pairs.saturating_mul(delay.mean().nanos().into()));
             }
         }
         Time::from_nanos((total as f64 / (nodes * (nodes - 1)) as f64).round() as u64)

@@ -2,7 +2,7 @@
 
 use mutexlab_core::About;
 
-use super::{Demand, FaultKind, Setting, Target};
+use super::{Demand, Detector, FaultKind, Setting, Target};
 use crate::rows::Engine;
 use crate::{BadInput, Time, refuse};
 
@@ -13,15 +13,17 @@ const MAX_NODES_LINEAR: usize = 2_000_000;
 /// The failure detector keeps every process's view of every other.
 const MAX_NODES_WITH_FAULTS: usize = 1_024;
 const MAX_FAULTS: usize = 100;
-/// Counts per node and per histogram bucket are 32 bits wide.
-const MAX_ENTRIES: u64 = 4_000_000_000;
+/// Where a timeout detector can be wrong, each of its heartbeats is drawn.
+const MAX_HEARTBEATS: u64 = 2_000_000_000;
 
 impl Setting {
     /// Refuses a setting that makes no sense, or that is too large for its engine and `algorithm`.
     pub fn validate(&self, algorithm: &About) -> Result<(), BadInput> {
         self.validate_size(algorithm)?;
         self.validate_workload()?;
+        self.validate_length()?;
         self.validate_faults()?;
+        self.validate_detector()?;
         match self.engine {
             Engine::Sim => self.validate_time_moves(),
             Engine::Threads => Ok(()),
@@ -48,10 +50,38 @@ impl Setting {
             let with = if locks > 1 { format!(" with {locks} resources") } else { String::new() };
             refuse!("{name}{why} runs at most {most} nodes{with}, not {nodes}; lower --nodes");
         }
-        if !(1..=MAX_ENTRIES).contains(&self.entries) {
+        Ok(())
+    }
+
+    fn validate_length(&self) -> Result<(), BadInput> {
+        let (most, entries) = (Self::MAX_ENTRIES, self.planned_entries());
+        match self.duration {
+            Some(Time::ZERO) => refuse!("a run of no time makes no request; raise --duration"),
+            Some(duration) if entries > most => refuse!(
+                "a run makes at most {most} entries, and {duration} would take about {entries}; \
+                 give a shorter --duration"
+            ),
+            None if !(1..=most).contains(&entries) => {
+                refuse!("a run makes from 1 to {most} entries, not {entries}; change --entries")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn validate_detector(&self) -> Result<(), BadInput> {
+        if self.detector == Detector::Timeout(Time::ZERO) {
+            refuse!("a timeout of 0 suspects every peer for ever; give --detector a longer one");
+        }
+        let has_loss = self.faults.iter().any(|fault| matches!(fault.kind, FaultKind::Loss(_)));
+        let Some(interval) = self.detector.heartbeat_interval() else { return Ok(()) };
+        let links = (self.nodes * self.nodes) as u64;
+        let heartbeats = (self.planned_time().nanos() / interval.nanos() + 1).saturating_mul(links);
+        let is_too_much = heartbeats > MAX_HEARTBEATS || self.nodes > MAX_NODES_WITH_FAULTS;
+        if (has_loss || self.detector_can_err()) && is_too_much {
             refuse!(
-                "a run makes from 1 to {MAX_ENTRIES} entries, not {}; change --entries",
-                self.entries
+                "a detector that can be wrong runs with at most {MAX_NODES_WITH_FAULTS} nodes and \
+                 {MAX_HEARTBEATS} heartbeats, and this run has about {heartbeats}; give it a longer \
+                 timeout, fewer --nodes or a shorter --duration"
             );
         }
         Ok(())

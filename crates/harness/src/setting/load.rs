@@ -24,9 +24,17 @@ impl Load {
     /// Each node asks again as it leaves.
     pub const SATURATED: Self = Self::Think(Distribution::Constant(Time::ZERO));
 
+    /// At light load, a request comes this many mean latencies after the previous exit.
+    pub const LIGHT_PAUSE: u64 = 10;
+
+    /// Open arrivals a second, if there are any.
+    pub fn rate(&self) -> Option<f64> {
+        if let Self::Poisson { per_second } = *self { Some(per_second) } else { None }
+    }
+
     /// Whether the think time is always zero.
     pub fn is_saturated(&self) -> bool {
-        matches!(self, Self::Think(think) if think.longest() == Time::ZERO)
+        matches!(self, Self::Think(think) if think.high_quantile() == Time::ZERO)
     }
 }
 

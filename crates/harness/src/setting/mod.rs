@@ -3,6 +3,7 @@
 mod distribution;
 mod fault;
 mod geography;
+mod length;
 mod limits;
 mod load;
 mod theory;
@@ -10,11 +11,16 @@ mod theory;
 pub use distribution::Distribution;
 pub use fault::{Detector, Fault, FaultKind, Target};
 pub use geography::Geography;
+pub use length::WarmUp;
 pub use load::{Demand, Load, Resources, list_of_names};
-use mutexlab_core::NodeId;
+use mutexlab_core::{NodeId, Timeout};
 
 use crate::rows::Engine;
 use crate::{Network, Time};
+
+/// Added on threads to every timeout that follows from the setting, since a busy machine can hold a
+/// thread up for longer than any injected delay.
+const SCHEDULING_ALLOWANCE: Time = Time::from_millis(100);
 
 /// The workload, the network and the faults of a run, and the engine that carries it out.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +31,8 @@ pub struct Setting {
     pub nodes: usize,
     /// How many requests the run makes, over all nodes.
     pub entries: u64,
+    /// How long the load stays on. If there is one, it takes the place of `entries`.
+    pub duration: Option<Time>,
     /// When requests come.
     pub load: Load,
     /// How they are shared among the nodes.
@@ -60,6 +68,7 @@ impl Default for Setting {
             engine: Engine::Sim,
             nodes: 8,
             entries: Self::default_entries(Engine::Sim, 8),
+            duration: None,
             load: Load::SATURATED,
             demand: Demand::Uniform,
             idle: 0,
@@ -78,21 +87,6 @@ impl Default for Setting {
 }
 
 impl Setting {
-    /// The length of a run that nobody chose: at least ten entries a node, so that warm-up stays a
-    /// tenth of it.
-    pub fn default_entries(engine: Engine, nodes: usize) -> u64 {
-        let usual = match engine {
-            Engine::Threads => 100,
-            Engine::Sim => 20_000,
-        };
-        (nodes as u64).saturating_mul(10).max(usual)
-    }
-
-    /// How many of the first requests the means and rates leave out.
-    pub fn warm_up(&self) -> u64 {
-        (self.entries / 10).max(self.nodes as u64)
-    }
-
     /// How many nodes request: those with the lowest ids.
     pub fn active_nodes(&self) -> usize {
         self.nodes - self.idle
@@ -123,7 +117,7 @@ impl Setting {
 
     /// Whether no link's delay varies, so that no message can overtake another.
     pub fn has_constant_delays(&self) -> bool {
-        self.worst_link(|delay| delay.longest() - delay.shortest()) == Time::ZERO
+        self.worst_link(Distribution::spread) == Time::ZERO
     }
 
     /// Whether processes spend time on messages.
@@ -137,15 +131,47 @@ impl Setting {
         (self.send_cost + self.handle_cost) * (4 * self.resources.count() * (self.nodes + 1)) as u64
     }
 
-    /// No message takes longer than this from one handler to the next.
-    pub fn longest_delay(&self) -> Time {
-        self.worst_link(Distribution::longest) + self.longest_backlog()
+    /// The mean time of a critical section and one message, on the slowest link and behind full queues.
+    pub fn slowest_turn(&self) -> Time {
+        self.cs.mean() + self.worst_link(Distribution::mean) + self.longest_backlog()
     }
 
-    /// A hand-over without faults takes less than this: a trip to the far end of a line of all the
-    /// processes and back, on the slowest link.
-    pub fn longest_hand_over(&self) -> Time {
-        let hop = self.worst_link(Distribution::mean) + self.send_cost + self.handle_cost;
-        hop * (2 * self.nodes) as u64 + self.longest_delay()
+    /// How long a timer of `timeout` runs.
+    pub fn timer_length(&self, timeout: Timeout) -> Time {
+        let delay = self.worst_link(Distribution::high_quantile) + self.longest_backlog();
+        let derived =
+            delay * timeout.delays.into() + self.cs.high_quantile() * timeout.sections.into();
+        let margin = match self.engine {
+            _ if timeout.delays == 0 && timeout.sections == 0 => Time::ZERO,
+            // At equal times a timer would come before the message that it is to outlast.
+            Engine::Sim => Time::from_nanos(1),
+            Engine::Threads => SCHEDULING_ALLOWANCE,
+        };
+        derived + margin + timeout.fixed.into()
+    }
+
+    /// Whether the delays alone can make the failure detector suspect a live peer.
+    pub fn detector_can_err(&self) -> bool {
+        !self.detector.outlasts(self.worst_link(Distribution::spread))
+    }
+
+    /// Whether open arrivals ask for more time inside than there is.
+    pub fn overloads_any_lock(&self) -> bool {
+        let demand = |rate: f64| rate * self.cs.mean().millis() / 1000.0;
+        self.load.rate().is_some_and(|rate| demand(rate) >= self.resources.count() as f64)
+    }
+
+    /// The nodes that are absent at the start.
+    pub fn joiners(&self) -> impl Iterator<Item = NodeId> {
+        self.faults.iter().filter_map(|fault| match fault.kind {
+            FaultKind::Join(node) => Some(node),
+            _ => None,
+        })
+    }
+
+    /// The same setting without its faults.
+    #[must_use]
+    pub fn control(&self) -> Self {
+        Self { faults: Vec::new(), ..self.clone() }
     }
 }

@@ -1,11 +1,13 @@
 //! Each run's requests, entries and exits, in the form that `audit` reads.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, DirEntry};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use mutexlab_harness::{BadInput, LogEntry, bad_input, refuse};
+use mutexlab_core::NodeId;
+use mutexlab_harness::monitor::Resource;
+use mutexlab_harness::{BadInput, Event, Log, LogEvent, Time, bad_input, refuse};
 
 use mutexlab_report::as_text_cell;
 
@@ -20,8 +22,10 @@ pub struct Logs(PathBuf);
 impl Logs {
     /// Refuses an experiment whose logs would be too large.
     pub fn validate(experiment: &Experiment) -> Result<(), BadInput> {
-        if experiment.cases.iter().any(|case| case.setting.entries > MAX_ENTRIES) {
-            refuse!("--logs takes runs of at most {MAX_ENTRIES} entries; lower --entries");
+        if experiment.cases.iter().any(|case| case.setting.planned_entries() > MAX_ENTRIES) {
+            refuse!(
+                "--logs takes runs of at most {MAX_ENTRIES} entries; lower --entries or --duration"
+            );
         }
         Ok(())
     }
@@ -102,7 +106,7 @@ impl Logs {
         experiment: &Experiment,
         case: usize,
         run: usize,
-        log: &[LogEntry],
+        log: &Log,
     ) -> Result<(), BadInput> {
         let path = self.path(experiment, case, run);
         let resources = experiment.cases[case].setting.resources.names();
@@ -111,7 +115,7 @@ impl Logs {
             fs::create_dir_all(&self.0)?;
             let mut csv = csv::Writer::from_path(&path)?;
             csv.write_record(&["node", "event", "time_ms", "resource"][..columns])?;
-            for &LogEntry { node, event, resource, at } in log {
+            for Row { node, event, resource, at } in rows(log) {
                 let millis = format!("{}.{:06}", at.nanos() / 1_000_000, at.nanos() % 1_000_000);
                 let resource = as_text_cell(&resources[resource.index()]);
                 csv.write_record(
@@ -122,4 +126,46 @@ impl Logs {
         };
         write().map_err(|error| self.unwritable(&error))
     }
+}
+
+#[derive(Clone, Copy)]
+struct Row {
+    node: NodeId,
+    event: LogEvent,
+    resource: Resource,
+    at: Time,
+}
+
+/// The requests, entries and exits of a run. So that `audit` can read them, a holder that crashes
+/// leaves then, and a waiter that crashes never asked.
+fn rows(log: &Log) -> impl Iterator<Item = Row> {
+    let mut rows: Vec<Option<Row>> = Vec::new();
+    // Each node's latest row, and where the row of its latest request is.
+    let mut latest: HashMap<NodeId, (usize, Row)> = HashMap::new();
+    for &(at, event) in log {
+        let (node, event) = match event {
+            Event::Request { node, resource, .. } => {
+                latest.insert(
+                    node,
+                    (rows.len(), Row { node, event: LogEvent::Request, resource, at }),
+                );
+                (node, LogEvent::Request)
+            }
+            Event::Enter { node, .. } => (node, LogEvent::Enter),
+            Event::Exit(node) => (node, LogEvent::Exit),
+            Event::Status(node, status) if !status.is_up() => match latest.get(&node) {
+                Some((_, Row { event: LogEvent::Enter, .. })) => (node, LogEvent::Exit),
+                Some(&(request, Row { event: LogEvent::Request, .. })) => {
+                    rows[request] = None;
+                    continue;
+                }
+                _ => continue,
+            },
+            _ => continue,
+        };
+        let (_, row) = latest.get_mut(&node).expect("a node requests before it enters");
+        (row.event, row.at) = (event, at);
+        rows.push(Some(*row));
+    }
+    rows.into_iter().flatten()
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexSet;
 use mutexlab_harness::{BadInput, refuse};
 
-use super::key::Key;
+use super::key::{AUTO, Key};
 use super::range;
 
 const MAX_VALUES_OF_A_KEY: usize = 10_000;
@@ -106,11 +106,20 @@ impl Choices {
     /// These choices, with `others` in place of any that both make.
     pub fn overlaid(&self, others: &Self) -> Self {
         let mut values = self.values.clone();
+        values.retain(|&key, _| !others.decide(key));
         values.extend(others.values.clone());
         Self {
             algorithms: others.algorithms.as_ref().or(self.algorithms.as_ref()).cloned(),
             values,
         }
+    }
+
+    /// Whether these choices leave nothing of what others say of `key`. A number of entries and a
+    /// duration each take the other's place.
+    fn decide(&self, key: Key) -> bool {
+        let lengths = [Key::Entries, Key::Duration];
+        let is_chosen = |key| self.values.get(key).is_some_and(|values| values.texts != [AUTO]);
+        self.values.contains_key(&key) || (lengths.contains(&key) && lengths.iter().any(is_chosen))
     }
 
     /// The one value of a key that cannot be swept.
@@ -128,7 +137,7 @@ impl Definition {
     pub fn override_with(&mut self, flags: &Choices) {
         self.base = self.base.overlaid(flags);
         for Sweep { choices, .. } in &mut self.sweeps {
-            choices.values.retain(|key, _| !flags.values.contains_key(key));
+            choices.values.retain(|key, _| !flags.decide(*key));
             choices.algorithms.take_if(|_| flags.algorithms.is_some());
         }
         // Sweeps with nothing left to vary would all be the base, so one of them is enough.

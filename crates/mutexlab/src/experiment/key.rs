@@ -2,6 +2,9 @@
 
 use mutexlab_harness::{BadInput, names};
 
+/// The value of `entries`, `duration` and `runs` that leaves them to the engine.
+pub const AUTO: &str = "auto";
+
 /// How a key's values are written, and whether there can be several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -88,7 +91,9 @@ keys! {
     }
     "Runs" {
         Entries "entries" Counts "N" "auto"
-            "Requests in one run, over all nodes; auto is 100 on threads, 20000 in the simulator, and at least 10 a node",
+            "Requests in one run, over all nodes; auto is 100 on threads, 20000 in the simulator, and at least 10 a node; with faults, a duration",
+        Duration "duration" Times "TIME" "auto"
+            "How long the load stays on, in place of --entries; with faults, auto lasts well past the last",
         Runs "runs" OnePerSweep "N" "auto" "Runs of each setting; auto is 1 on threads and 5 in the simulator",
         Seed "seed" One "N" "1" "The seed of the first run, from which the others' follow",
     }

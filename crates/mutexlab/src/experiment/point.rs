@@ -4,16 +4,14 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use mutexlab_harness::rows::{Engine, SettingRow};
-use mutexlab_harness::setting::{Demand, Distribution, Geography, Load, Setting};
+use mutexlab_harness::setting::{Demand, Detector, Distribution, Geography, Load, Setting};
 use mutexlab_harness::{BadInput, Time, bad_input, names, refuse};
 
 use super::definition::Choices;
-use super::key::Key;
+use super::key::{AUTO, Key};
 use super::regions::Regions;
 
 const MAX_RUNS_OF_A_SETTING: u64 = 100_000;
-/// The value of `entries` and `runs` that leaves them to the engine.
-const AUTO: &str = "auto";
 
 /// Each key's text, with its origin.
 #[derive(Clone, Debug, Default)]
@@ -75,12 +73,13 @@ impl<'a> Point<'a> {
         let faults = |text: &str| {
             text.split_whitespace().filter(|&fault| fault != "none").map(str::parse).collect()
         };
-        Ok(Setting {
+        let (entries, duration) =
+            (self.read(Key::Entries, count)?, self.read(Key::Duration, str::parse)?);
+        let setting = Setting {
             engine,
             nodes,
-            entries: self
-                .read(Key::Entries, count)?
-                .unwrap_or(Setting::default_entries(engine, nodes)),
+            entries: entries.unwrap_or(Setting::default_entries(engine, nodes)),
+            duration,
             load: self.parse(Key::Load)?,
             demand: self.parse(Key::Demand)?,
             idle: self.value(Key::Idle, size)?,
@@ -94,7 +93,16 @@ impl<'a> Point<'a> {
             multicast: self.value(Key::Multicast, truth)?,
             faults: self.value(Key::Fault, faults)?,
             detector: self.parse(Key::Detector)?,
-        })
+        };
+        match (entries, duration) {
+            (Some(_), Some(_)) => refuse!(
+                "{} and {} both say how long a run lasts; keep one",
+                self.0[&Key::Entries].1,
+                self.0[&Key::Duration].1
+            ),
+            (None, None) => Ok(setting.with_default_length()),
+            _ => Ok(setting),
+        }
     }
 
     fn geography(
@@ -185,18 +193,16 @@ impl<'a> Point<'a> {
                 .map(|places| places.names()[places.server_region].clone())
                 .unwrap_or_default(),
             faults: text_if(has_faults, Key::Fault),
-            detector: text_if(has_faults, Key::Detector),
-            planned_entries: setting.entries,
+            detector: text_if(has_faults || setting.detector != Detector::Perfect, Key::Detector),
+            planned_entries: setting.duration.is_none().then_some(setting.entries),
+            duration: setting.duration.map(|time| time.to_string()).unwrap_or_default(),
             think_mean_ms: match setting.load {
                 Load::Think(think) => Some(think.mean().millis()),
                 Load::Light | Load::Poisson { .. } => None,
             },
             cs_mean_ms: setting.cs.mean().millis(),
             latency_mean_ms: setting.mean_latency().millis(),
-            arrivals_per_s: match setting.load {
-                Load::Poisson { per_second } => Some(per_second),
-                Load::Light | Load::Think(_) => None,
-            },
+            arrivals_per_s: setting.load.rate(),
             send_cost_ms: setting.send_cost.millis(),
             handle_cost_ms: setting.handle_cost.millis(),
             far_latency_mean_ms: far_latency.map(|far| far.mean().millis()),

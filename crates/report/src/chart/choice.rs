@@ -1,5 +1,7 @@
 //! Chooses the charts of one sweep, and what goes into each.
 
+use indexmap::IndexSet;
+use mutexlab_harness::names::in_words;
 use mutexlab_harness::rows::{Engine, Metric, SettingRow};
 
 use super::canvas::Canvas;
@@ -12,6 +14,7 @@ use crate::course::{Course, Strand};
 use crate::factor::{self, Factor};
 use crate::figure::capitalized;
 use crate::picture::Picture;
+use crate::reliance::Reliance;
 
 const PANELS_A_CHART: usize = 6;
 /// The most panels that a metric gets along the longest course, or as bars.
@@ -34,13 +37,33 @@ pub(super) fn drafts<'s>(sweep: &'s Sweep, courses: &'s [Course]) -> Vec<Draft<'
     let metrics = if has_faults { &WITH_FAULTS[..] } else { &JUDGED[..] };
     let mut drafts = Vec::new();
     for (rank, course) in courses.iter().enumerate() {
-        drafts.extend(metrics.iter().flat_map(|&metric| line_charts(course, rank, metric)));
+        drafts.extend(
+            metrics.iter().flat_map(|&it| explained(sweep, it, line_charts(course, rank, it))),
+        );
     }
     let off_course = |contest: &&Contest| courses.iter().all(|course| !course.covers(contest));
     let bar_panels = panels(sweep, sweep.contests.iter().filter(off_course));
-    drafts.extend(metrics.iter().flat_map(|&metric| bar_charts(&bar_panels, metric)));
+    drafts.extend(metrics.iter().flat_map(|&it| explained(sweep, it, bar_charts(&bar_panels, it))));
     drafts.extend(MAPPED.into_iter().filter_map(|metric| map_chart(sweep, metric)));
     drafts.extend(detail_charts(sweep));
+    drafts
+}
+
+/// Has charts of recovery times say what those rest on.
+fn explained<'s>(sweep: &Sweep, metric: Metric, mut drafts: Vec<Draft<'s>>) -> Vec<Draft<'s>> {
+    if metric == Metric::Recovery {
+        let recovering =
+            sweep.contests.iter().flat_map(|it| it.recovering().into_values().flatten());
+        let mut by_reliance =
+            group_by(recovering, |entrant| Reliance::of(entrant.summary).to_string());
+        by_reliance.shift_remove("");
+        let note = |(reliance, entrants): (String, Vec<&Entrant>)| {
+            let names: IndexSet<_> = entrants.iter().map(|entrant| &entrant.name).collect();
+            format!(" {}: {}.", capitalized(&reliance), in_words(names))
+        };
+        let notes: String = by_reliance.into_iter().map(note).collect();
+        drafts.iter_mut().for_each(|draft| draft.caveat += &notes);
+    }
     drafts
 }
 

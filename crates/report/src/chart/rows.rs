@@ -6,6 +6,7 @@ use super::canvas::{Canvas, MARGIN, Plot, ROOM, axis_title};
 use super::scale::{Scale, label};
 use crate::Summary;
 use crate::picture::{Anchor, Font, Picture};
+use crate::summary::DID_NOT_OCCUR;
 use crate::table::status;
 
 const LONGEST_NAME: f64 = 250.0;
@@ -52,7 +53,7 @@ impl Lane<'_> {
 
     /// Writes the verdict of a setting that is not sound, from `left`.
     pub fn warn(&self, picture: &mut Picture, left: f64, summary: &Summary) {
-        let font = if summary.status() == "not struck" { Font::NOTE } else { Font::ALARM };
+        let font = if summary.status() == DID_NOT_OCCUR { Font::NOTE } else { Font::ALARM };
         picture.text(&status(summary), [left + 6.0, self.y], font, Anchor::Start);
     }
 }

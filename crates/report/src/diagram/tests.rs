@@ -25,7 +25,16 @@ fn trace(processes: usize, rows: &[Row]) -> Trace {
     }
     let initial_states = vec![String::new(); processes];
     let (title, algorithm) = ("A run".to_owned(), "lock".to_owned());
-    Trace { title, algorithm, nodes: processes, initial_states, steps, messages, finding: None }
+    Trace {
+        title,
+        algorithm,
+        nodes: processes,
+        initial_states,
+        steps,
+        messages,
+        schedule: Vec::new(),
+        finding: None,
+    }
 }
 
 fn message(from: NodeId, to: usize, text: &str) -> TracedMessage {

@@ -39,12 +39,22 @@ pub(crate) fn read(folder: &Path) -> Result<Results, BadInput> {
         }
     }
     let mut summaries: Vec<Summary> = summaries.into_values().collect();
-    for Summary { details, .. } in &mut summaries {
+    for Summary { runs, details, .. } in &mut summaries {
+        if manifest.is_format_1() {
+            runs.iter_mut().for_each(|run| retire(&mut run.metrics));
+        }
         details.kinds.sort_by(|a, b| a.name.cmp(&b.name));
         details.timeline.sort_by(|a, b| a.from_ms.total_cmp(&b.from_ms));
     }
     let definition = read_text(&folder.join(files::EXPERIMENT))?;
     Ok(Results { manifest, definition, summaries })
+}
+
+/// Moves the figures whose meaning has changed since format 1 to columns of their own.
+fn retire(metrics: &mut Metrics) {
+    for (retired, current) in Metric::RETIRED {
+        metrics[retired] = metrics[current].take().or(metrics[retired]);
+    }
 }
 
 fn runs(source: &Source) -> Result<Summaries, BadInput> {

@@ -7,6 +7,7 @@ use super::{Rendered, interval_column, quantile_column};
 use crate::chart::{Chart, Gallery};
 use crate::contest::{Sweep, varying};
 use crate::factor::Factor;
+use crate::manifest::Manifest;
 use crate::page::Report;
 use crate::statistics::rounded;
 use crate::summary::{Details, PartSummary, Run};
@@ -89,17 +90,32 @@ fn setting_row(setting: usize, row: &SettingRow, seed: u64) -> Row {
     Row::default().with("setting", setting).and(Row::of(row)).with("seed", seed)
 }
 
+/// The metrics that the folder's files have a column for.
+fn columns(manifest: &Manifest) -> Vec<Metric> {
+    let is_retired = |metric| Metric::RETIRED.iter().any(|&(retired, _)| retired == metric);
+    Metric::ALL.iter().copied().filter(|&it| manifest.is_format_1() || !is_retired(it)).collect()
+}
+
 /// The row of `runs.csv` for the run at `place` among its setting's.
-pub(crate) fn run_row(setting: usize, row: &SettingRow, place: usize, run: &Run) -> Row {
+pub(crate) fn run_row(
+    manifest: &Manifest,
+    setting: usize,
+    row: &SettingRow,
+    place: usize,
+    run: &Run,
+) -> Row {
     let start = setting_row(setting, row, run.seed).with("run", place);
     let start = start.with("verdict", run.verdict.to_string());
     let add = |row: Row, &metric: &Metric| row.with(metric.column(), run.metrics[metric]);
-    Metric::ALL.iter().fold(start, add).with("finding", run.finding.as_str())
+    columns(manifest).iter().fold(start, add).with("finding", run.finding.as_str())
 }
 
 fn runs(results: &Results) -> Sheet {
     each_setting(results, |Summary { setting, row, runs, .. }| {
-        runs.iter().enumerate().map(|(place, run)| run_row(*setting, row, place, run)).collect()
+        runs.iter()
+            .enumerate()
+            .map(|(place, run)| run_row(&results.manifest, *setting, row, place, run))
+            .collect()
     })
 }
 
@@ -109,7 +125,7 @@ pub(crate) fn summary(results: &Results) -> Sheet {
             .with("runs", summary.runs.len())
             .with("failed_runs", summary.failed_runs())
             .with("verdict", summary.verdict().to_string());
-        vec![with_estimates(row, Metric::ALL, |metric| summary.get(metric))]
+        vec![with_estimates(row, &columns(&results.manifest), |metric| summary.get(metric))]
     })
 }
 

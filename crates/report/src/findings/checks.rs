@@ -67,8 +67,8 @@ pub(super) fn trouble(sweeps: &[Sweep]) -> Topic {
         in_words(everyone(sweeps).filter(|(_, entrant)| entrant.summary.ran_late()).map(in_full));
     if !late.is_empty() {
         let text = format!(
-            "threads ran over half a latency behind their schedule in {late}. The machine was busy \
-             or has too few cores, so those times are too long."
+            "threads ran behind their schedule in {late}, so those times are over 5% too long. The \
+             machine was busy or has too few cores."
         );
         points.push(Point::new("Late", text));
     }

@@ -1,11 +1,14 @@
 //! Who comes through each fault.
 
 use mutexlab_harness::Verdict;
+use mutexlab_harness::names::in_words;
 use mutexlab_harness::rows::Metric;
 
-use super::{Point, Topic, names, standings};
-use crate::contest::{Contest, Entrant, Outcome, Sweep, group_by};
+use super::{Point, Topic, figure, names};
+use crate::contest::{Contest, Entrant, Outcome, Sweep, group_by, outcome};
 use crate::factor::{self, Factor};
+use crate::reliance::Reliance;
+use crate::summary::{DID_NOT_OCCUR, PARTLY_OCCURRED};
 
 const MOST_POINTS: usize = 16;
 
@@ -27,14 +30,15 @@ pub(crate) fn fault_conditions(sweep: &Sweep, contest: &Contest) -> String {
 }
 
 fn fates(contest: &Contest) -> String {
-    let mut fates = group_by(&contest.entrants, |e| (e.summary.verdict(), e.summary.unstruck()));
+    let mut fates = group_by(&contest.entrants, |e| (e.summary.verdict(), e.summary.status()));
     fates.sort_keys();
-    let clause = |(&(verdict, unstruck), entrants): (_, &Vec<&Entrant>)| {
-        let fate = match (verdict, unstruck) {
-            (Verdict::Ok, false) => "came through".to_owned(),
-            (Verdict::Ok, true) if entrants.len() == 1 => "was not struck".to_owned(),
-            (Verdict::Ok, true) => "were not struck".to_owned(),
-            _ => format!("ended {verdict}"),
+    let clause = |((verdict, status), entrants): (&(Verdict, String), &Vec<&Entrant>)| {
+        let fate = match (verdict, status.as_str()) {
+            (_, DID_NOT_OCCUR) => "met no fault, since it did not occur".to_owned(),
+            (_, PARTLY_OCCURRED) => "came through the faults that occurred".to_owned(),
+            (Verdict::Ok, "ok") => "came through".to_owned(),
+            (Verdict::Limit, status) if status != "limit" => format!("ended with {status}"),
+            (_, status) => format!("ended {status}"),
         };
         let is_bulk =
             fates.len() > 1 && entrants.len() > 6 && 2 * entrants.len() > contest.entrants.len();
@@ -49,9 +53,29 @@ fn fates(contest: &Contest) -> String {
     clauses.sort_by_key(|&(is_bulk, _)| is_bulk);
     let clauses: Vec<String> = clauses.into_iter().map(|(_, clause)| clause).collect();
     let mut sentences = vec![clauses.join("; ") + "."];
-    if !matches!(contest.outcome(Metric::Recovery), Outcome::NoContest) {
-        let quickest = standings::single(contest, Metric::Recovery);
-        sentences.extend(quickest.map(|text| format!("Quickest to recover: {text}")));
-    }
+    sentences
+        .extend(contest.recovering().iter().map(|(class, entrants)| recovery(class, entrants)));
     sentences.join(" ")
+}
+
+/// The recovery times of those that rest on the same `class` of thing, quickest first.
+fn recovery(class: &str, entrants: &[&Entrant]) -> String {
+    let time = |entrant: &Entrant| entrant.summary.value(Metric::Recovery).unwrap_or(f64::MAX);
+    let mut entrants = entrants.to_vec();
+    entrants.sort_by(|a, b| time(a).total_cmp(&time(b)));
+    let with_reliance = |entrant: &&Entrant| match Reliance::of(entrant.summary).to_string() {
+        reliance if reliance.is_empty() || class.ends_with(&reliance) => {
+            figure(entrant, Metric::Recovery)
+        }
+        reliance => format!("{} ({reliance})", figure(entrant, Metric::Recovery)),
+    };
+    let times = group_by(entrants.iter().copied(), with_reliance);
+    let told = times
+        .iter()
+        .map(|(time, alike)| format!("{time} for {}", in_words(alike.iter().map(|e| &e.name))));
+    let quickest = match outcome(entrants.iter().copied(), Metric::Recovery) {
+        Outcome::Winner { best, .. } => format!(" Of these, {} is the quickest.", best.name),
+        _ => String::new(),
+    };
+    format!("With {class}, recovery took {}.{quickest}", Vec::from_iter(told).join("; "))
 }

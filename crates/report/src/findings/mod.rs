@@ -36,7 +36,10 @@ impl Point {
 
 /// Trouble first, then who is best, then how far the figures can be trusted.
 pub(crate) fn findings(results: &Results, sweeps: &[Sweep]) -> Vec<Topic> {
-    let mut topics = vec![checks::trouble(sweeps)];
+    let remarks = results.remarks_on_faults().map(|remark| Point::new("Faults", remark));
+    let remarks =
+        Topic { heading: "How to read these figures".to_owned(), points: remarks.collect() };
+    let mut topics = vec![checks::trouble(sweeps), remarks];
     for sweep in sweeps {
         let own = [faults::topics(sweep), server::topics(sweep), standings::topics(sweep)];
         topics.extend(own.into_iter().flatten().map(|Topic { heading, points }| {

@@ -93,7 +93,7 @@ fn shorten_repeats(points: &mut [Point]) {
 }
 
 /// The outcome of one contest, with figures.
-pub(super) fn single(contest: &Contest, metric: Metric) -> Option<String> {
+fn single(contest: &Contest, metric: Metric) -> Option<String> {
     let figure = |entrant| figure(entrant, metric);
     Some(match contest.outcome(metric) {
         Outcome::Winner { best, next } => {

@@ -125,7 +125,7 @@ impl Progress {
                 manifest.add_machines(&earlier);
                 Ok(())
             }
-            Entry::Run(record) => add_run(plan, *record, &mut tally, &mut runs_so_far),
+            Entry::Run(record) => add_run(plan, &manifest, *record, &mut tally, &mut runs_so_far),
         })?;
         journal.truncate()?;
         journal.append(&start)?;
@@ -135,15 +135,27 @@ impl Progress {
 
     fn save(&mut self, record: RunRecord) -> io::Result<()> {
         self.journal.append(&Entry::Run(Box::new(record.clone())))?;
-        add_run(&self.plan, record, &mut self.tally, &mut self.runs_so_far)
+        add_run(&self.plan, &self.manifest, record, &mut self.tally, &mut self.runs_so_far)
     }
 }
 
-fn add_run(plan: &Plan, record: RunRecord, tally: &mut Tally, csv: &mut File) -> io::Result<()> {
+fn add_run(
+    plan: &Plan,
+    manifest: &Manifest,
+    record: RunRecord,
+    tally: &mut Tally,
+    csv: &mut File,
+) -> io::Result<()> {
     let planned = plan.settings.get(record.setting);
     let planned = planned.and_then(|planned| Some((&planned.row, *planned.seeds.get(record.run)?)));
     let (row, seed) = planned.ok_or_else(|| io::Error::other("a run is not in the experiment"))?;
-    let row = files::run_row(record.setting, row, record.run, &Run::new(seed, &record.measurement));
+    let row = files::run_row(
+        manifest,
+        record.setting,
+        row,
+        record.run,
+        &Run::new(seed, &record.measurement),
+    );
     tally.add(plan, record);
     if csv.metadata()?.len() == 0 {
         csv.write_all(row.header().as_bytes())?;

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use crate::figure::printable;
+use crate::summary::{DID_NOT_OCCUR, PARTLY_OCCURRED};
 use crate::table::{Cell, Table};
 
 /// Rows of entries under headings.
@@ -40,7 +41,7 @@ impl Entry {
 
     pub fn figure(cell: &Cell) -> Self {
         Self {
-            text: if cell.number.is_some() { cell.value.clone() } else { "–".to_owned() },
+            text: cell.shown().to_owned(),
             aside: format!("{} {}", cell.interval, cell.closed_form).trim().to_owned(),
             number: cell.number,
             tone: cell.best.then_some(Tone::Best),
@@ -52,7 +53,7 @@ impl Entry {
     pub fn status(status: &str) -> Self {
         let tone = match status {
             "ok" => Some(Tone::Good),
-            "not struck" | "ok, partly struck" => None,
+            DID_NOT_OCCUR | PARTLY_OCCURRED => None,
             _ => Some(Tone::Bad),
         };
         Self { tone, ..Self::text(status) }
@@ -72,7 +73,7 @@ pub(super) fn with_unit([name, unit]: [&str; 2]) -> String {
     match unit {
         "ms" | "entries/s" => format!("{name} ({unit})"),
         "0 to 1" => name.to_owned(),
-        _ => format!("{name} {unit}").trim_end().to_owned(),
+        _ => format!("{name} {unit}").trim().to_owned(),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use mutexlab_harness::rows::Engine;
+use mutexlab_harness::rows::{Engine, Metric};
 
 use super::grid::Grid;
 use super::{COMMAND, FAULT_KEY, MOST_GRIDS, Report, TABLE_KEY, overflow, summary_grids, views};
@@ -125,8 +125,9 @@ impl Report<'_> {
                 "Every run is watched for two nodes inside at once, and for a node left waiting."
             }
             p {
-                "The first tenth of a run's requests is warm-up, which means, percentiles and rates leave "
-                "out. Messages per entry and maxima cover the whole run. Wait is the time from request to "
+                "The first tenth of a run is warm-up, which means, percentiles and rates leave "
+                "out. Messages per entry leave it out too, unless a request is always pending; maxima cover the "
+                "whole run. Wait is the time from request to "
                 "entry, and response time from request to exit. Synchronization delay runs from an exit at "
                 "which another node was waiting to the next entry by another node."
             }
@@ -136,6 +137,15 @@ impl Report<'_> {
                 "by run. A winner is better than each of the others by a paired difference whose 95% "
                 "interval excludes zero and which is more than " (100.0 * MARGIN) "% of the figure. "
                 "Anything less is a tie. A setting that failed or was overloaded wins nothing."
+            }
+            @if self.results.summaries.iter().any(|summary| summary.get(Metric::Availability).is_some()) {
+                p {
+                    "Each run with faults is measured against a control: the same run without them. A gap is the "
+                    "time between two entries in which the second entrant was waiting and no running node was "
+                    "inside. Recovery time is the longest gap that spans a fault or is over twice the control's "
+                    "longest. A node is unserved once it has waited longer than any did in the control, and "
+                    "availability is the share of the nodes' running time in which they were not."
+                }
             }
             p { "To repeat the experiment, save the text below as " code { "experiment.toml" } " and run:" }
             pre #command { (COMMAND) }

@@ -20,8 +20,9 @@ const COMMAND: &str = "mutexlab compare experiment.toml";
 
 const TABLE_KEY: &str = "± is half a 95% interval, left out where it rounds to zero. A closed form \
     stands in brackets. A figure in bold is significantly the best of its column.";
-const FAULT_KEY: &str = "The worst verdict of any run, and the mean time from the fault to the next \
-    entry. “Not struck” means that the fault never happened, as when there is no server to crash.";
+const FAULT_KEY: &str = "The worst verdict of any run, the mean recovery time, and the timeout or the \
+    detector that it rests on. “Stuck: 1 of 8” means that one node of eight was left unserved. “Did \
+    not occur” means that the fault never took place, as when there is no server to crash.";
 
 /// What both forms of the report are made from.
 pub(crate) struct Report<'r> {

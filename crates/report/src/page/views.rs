@@ -9,6 +9,7 @@ use crate::contest::{Contest, Entrant, Sweep, group_by, varying};
 use crate::factor::{self, Factor};
 use crate::figure::{capitalized, decimals_for, grouped, is_zero, rough};
 use crate::findings::{fault_conditions, twins};
+use crate::reliance::Reliance;
 use crate::summary::{Details, PartSummary};
 use crate::table::{Cell, decimals, heading, status};
 use crate::{Estimate, Summary};
@@ -44,7 +45,10 @@ pub(super) fn fault_matrix(sweep: &Sweep) -> Option<Grid> {
             return Entry::text("–");
         };
         let recovery = summary.value(Metric::Recovery).filter(|_| summary.sound());
-        let aside = recovery.map(|time| format!("{} ms", rough(time))).unwrap_or_default();
+        let with_reliance = |time| {
+            factor::listed([format!("{} ms", rough(time)), Reliance::of(summary).to_string()])
+        };
+        let aside = recovery.map(with_reliance).unwrap_or_default();
         Entry { aside, number: recovery, ..Entry::status(&status(summary)) }
     };
     let rows =

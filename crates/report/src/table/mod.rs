@@ -10,7 +10,11 @@ use crate::baseline::JUDGED;
 use crate::contest::{Contest, Entrant, Outcome, Sweep, group_by};
 use crate::factor::{self, Factor};
 use crate::figure::{capitalized, counted, decimals_for, grouped, is_zero, trimmed};
+use crate::reliance::Reliance;
 use crate::{Estimate, Summary};
+
+/// The heading of the one column that holds words.
+const RESTS_ON: [&str; 2] = ["", "rests on"];
 
 /// Settings that belong side by side.
 pub(crate) struct Table {
@@ -58,14 +62,21 @@ const PLAIN: [Metric; 6] = [
     Metric::Fairness,
 ];
 
-const WITH_FAULTS: [Metric; 6] = [
+/// The same with faults. `Timeout` stands for all that the recovery time rests on.
+const WITH_FAULTS: [Metric; 9] = [
     Metric::Recovery,
+    Metric::Timeout,
     Metric::Availability,
+    Metric::Format1Recovery,
+    Metric::Format1Availability,
     Metric::RequestsLost,
     Metric::Overlaps,
     Metric::StaleWrites,
     Metric::Throughput,
 ];
+
+/// The columns that are added where timeouts have let two nodes in without any fault.
+const WITH_OVERLAPS: [Metric; 3] = [Metric::Timeout, Metric::Overlaps, Metric::StaleWrites];
 
 /// The tables of a sweep: one for each contest, or for a lone algorithm one down the swept values.
 /// Winners are marked only if the sweep is `whole`.
@@ -109,8 +120,14 @@ impl Table {
         let has_faults = summaries.iter().any(|summary| !summary.row.faults.is_empty());
         let (basis, counts) = basis(&summaries);
         let metrics = if has_faults { &WITH_FAULTS[..] } else { &PLAIN[..] };
-        let shown = counts.iter().chain(metrics);
+        let overlapped = |summary: &&Summary| summary.value(Metric::Overlaps) > Some(0.0);
+        let added =
+            WITH_OVERLAPS.iter().filter(|_| !has_faults && summaries.iter().any(overlapped));
+        let shown = counts.iter().chain(added).chain(metrics);
         let columns = shown.filter_map(|metric| {
+            if *metric == Metric::Timeout {
+                return reliance_column(&summaries);
+            }
             let optional = Some(metric) == metrics.last();
             Some(Column { optional, ..column(*metric, &summaries, contest)? })
         });
@@ -126,15 +143,33 @@ impl Table {
     }
 }
 
-/// A setting's verdict, with the number of runs that ended so if not all did.
+/// A setting's verdict, with the number of runs that ended so if not all did, and of the nodes
+/// that a stuck run left unserved.
 pub(crate) fn status(summary: &Summary) -> String {
     let (verdict, runs) = (summary.verdict(), summary.runs.len());
-    let alike = summary.runs.iter().filter(|run| run.verdict == verdict).count();
-    if verdict == Verdict::Ok || alike == runs {
-        summary.status()
-    } else {
-        format!("{verdict} {alike}/{runs}")
+    let alike: Vec<_> = summary.runs.iter().filter(|run| run.verdict == verdict).collect();
+    let status = match verdict == Verdict::Ok || alike.len() == runs {
+        true => summary.status(),
+        false => format!("{verdict} {}/{runs}", alike.len()),
+    };
+    let unserved = || alike.iter().filter_map(|run| run.metrics[Metric::NodesUnserved]);
+    let nodes = summary.row.nodes - summary.row.idle;
+    match unserved().reduce(f64::min).zip(unserved().reduce(f64::max)) {
+        Some((least, most)) if verdict == Verdict::Stuck && least < most => {
+            format!("{status}: {least} to {most} of {nodes}")
+        }
+        Some((all, _)) if verdict == Verdict::Stuck => format!("{status}: {all} of {nodes}"),
+        _ => status,
     }
+}
+
+/// The timeout or the detector behind each row's figures, if any row has one.
+fn reliance_column(summaries: &[&Summary]) -> Option<Column> {
+    let cell =
+        |summary: &&Summary| Cell { value: Reliance::of(summary).to_string(), ..Cell::default() };
+    let cells: Vec<Cell> = summaries.iter().map(cell).collect();
+    let is_needed = cells.iter().any(|cell| !cell.value.is_empty());
+    is_needed.then_some(Column { heading: RESTS_ON, optional: false, cells })
 }
 
 /// What the figures rest on in words, and the counts that need a column because they differ.
@@ -145,7 +180,11 @@ fn basis(summaries: &[&Summary]) -> (String, Vec<Metric>) {
     let runs = shared(&|summary| Some(summary.runs.len() as f64));
     let mut words = runs.map_or("runs".to_owned(), |runs| counted(runs as usize, "run"));
     let mut counts = Vec::new();
+    let duration = &summaries[0].row.duration;
     match shared(&|summary| summary.value(Metric::Entries)) {
+        _ if !duration.is_empty() && summaries.iter().all(|it| it.row.duration == *duration) => {
+            words += &format!(" of {duration}");
+        }
         Some(entries) => words += &format!(" of {} entries", trimmed(entries, 0)),
         None => counts.push(Metric::Entries),
     }
@@ -186,6 +225,11 @@ fn column(metric: Metric, summaries: &[&Summary], contest: Option<&Contest>) -> 
 }
 
 impl Cell {
+    /// Its value, or a dash if it has none.
+    pub fn shown(&self) -> &str {
+        if self.value.is_empty() { "–" } else { &self.value }
+    }
+
     pub fn new(estimate: Estimate, decimals: usize) -> Self {
         let half_width = estimate.ci95.map(|half| grouped(half, decimals));
         let interval = half_width.filter(|half| !is_zero(half)).map(|half| format!("±{half}"));
@@ -211,6 +255,7 @@ pub(crate) fn decimals(metric: Metric, estimates: &[Option<Estimate>]) -> Option
     let smallest = sizes().filter(|&size| size > 0.0).reduce(f64::min).unwrap_or(1.0);
     Some(match metric {
         Metric::Fairness | Metric::Availability | Metric::Utilization => 3,
+        Metric::Format1Availability => 3,
         _ if is_count(metric) && smallest < 10.0 && sizes().any(|size| size.fract() > 0.0) => {
             decimals_for(smallest, 1).max(1)
         }
@@ -236,6 +281,8 @@ pub(crate) fn heading(metric: Metric) -> [&'static str; 2] {
         Metric::Fairness => ["fairness", "0 to 1"],
         Metric::Recovery => ["recovery", "ms"],
         Metric::Availability => ["available", "0 to 1"],
+        Metric::Format1Recovery => ["format 1: next entry", "ms"],
+        Metric::Format1Availability => ["format 1: not stalled", "0 to 1"],
         Metric::RequestsLost => ["lost", "requests"],
         Metric::Overlaps => ["overlaps", "a run"],
         Metric::StaleWrites => ["stale", "writes"],

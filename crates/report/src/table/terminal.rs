@@ -2,9 +2,10 @@
 
 use textwrap::core::display_width;
 
-use super::{Cell, Column, Table, tables};
+use super::{Cell, Column, RESTS_ON, Table, tables};
 use crate::Results;
 use crate::figure::printable;
+use crate::summary::DID_NOT_OCCUR;
 
 const WIDTH: usize = 100;
 /// A longer name stands on a line of its own.
@@ -29,6 +30,7 @@ pub(crate) fn terminal(results: &Results) -> String {
         all_tables.extend(tables);
     }
     paragraphs.push(wrapped(&key(&all_tables)));
+    paragraphs.extend(results.remarks_on_faults().map(wrapped));
     paragraphs.retain(|paragraph| !paragraph.is_empty());
     paragraphs.iter().map(|paragraph| format!("{paragraph}\n")).collect::<Vec<_>>().join("\n")
 }
@@ -41,9 +43,13 @@ pub(crate) fn key(tables: &[Table]) -> String {
         (cells().any(|cell| !cell.closed_form.is_empty()), "( ) closed form"),
         (cells().any(|cell| !cell.interval.is_empty()), "± 95% interval, where it shows"),
         (cells().any(|cell| cell.best), "* significantly the best"),
-        (cells().any(|cell| cell.number.is_none()), "– no figure"),
+        (cells().any(|cell| cell.value.is_empty()), "– no figure"),
         (statuses().any(|status| status == "overloaded"), "overloaded: waits grow without end"),
-        (statuses().any(|status| status == "not struck"), "not struck: the fault never happened"),
+        (statuses().any(|status| status == DID_NOT_OCCUR), "did not occur: no fault took place"),
+        (
+            statuses().any(|status| status.contains(" of ")),
+            "stuck: 1 of 8: one node was left unserved",
+        ),
     ];
     marks.iter().filter(|(used, _)| *used).map(|(_, mark)| *mark).collect::<Vec<_>>().join("   ")
 }
@@ -120,7 +126,8 @@ fn figure_strip(column: &Column) -> Strip {
     let interval_width = spaced(part_width(|cell| &cell.interval)).max(star_width);
     let form_width = spaced(part_width(|cell| &cell.closed_form));
     let cells = column.cells.iter().map(|cell| {
-        let value = right(if cell.number.is_some() { &cell.value } else { "–" }, value_width);
+        let align = if column.heading == RESTS_ON { left } else { right };
+        let value = align(cell.shown(), value_width);
         let star = if cell.best { "*" } else { " " };
         let interval = left(format!("{star}{}", cell.interval).trim_end(), interval_width);
         let closed_form = left(format!(" {}", cell.closed_form).trim_end(), form_width);

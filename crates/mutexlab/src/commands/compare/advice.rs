@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use mutexlab_harness::Network;
 use mutexlab_harness::rows::Engine;
-use mutexlab_harness::setting::{Demand, Load};
+use mutexlab_harness::setting::Demand;
 use mutexlab_report::Results;
 
 use crate::commands::output;
@@ -27,7 +27,13 @@ fn warnings(Case { algorithm, setting, .. }: &Case) -> Vec<String> {
             "this is a debug build, so times on threads run long; build with --release".to_owned(),
         );
     }
-    if algorithm.about().needs_fifo && setting.network == Network::Unordered {
+    if setting.network == Network::Unordered && setting.has_constant_delays() {
+        warnings.push(
+            "no message overtakes another at a constant latency, so unordered links act as FIFO ones; \
+             give a random one, such as --latency exp:1ms"
+                .to_owned(),
+        );
+    } else if algorithm.about().needs_fifo && setting.network == Network::Unordered {
         let name = algorithm.about().name;
         warnings.push(format!("{name} needs FIFO links and may fail on these; use --network fifo"));
     }
@@ -37,18 +43,17 @@ fn warnings(Case { algorithm, setting, .. }: &Case) -> Vec<String> {
                 .to_owned(),
         );
     }
-    if let Load::Think(think) = setting.load
-        && (think.mean() + setting.cs.mean()) * setting.warm_up() < setting.mean_latency()
-    {
+    // A default length avoids both of these, unless that would take millions of entries.
+    if setting.entries_before_first_message() * 10 > setting.planned_entries() {
         warnings.push(
             "a node that can enter again by itself may use up the warm-up before any message arrives, \
-             which flatters token algorithms; raise --entries"
+             which flatters token algorithms; make the run longer"
                 .to_owned(),
         );
     }
-    if setting.entries <= setting.warm_up() + 1 {
+    if setting.planned_entries() <= setting.warm_up().requests + 1 {
         warnings.push(
-            "warm-up takes a request for each node, which leaves none to measure; raise --entries"
+            "warm-up takes a request for each node, which leaves none to measure; make the run longer"
                 .to_owned(),
         );
     }
@@ -60,8 +65,8 @@ pub fn warn_after(results: &Results) {
     let late = results.summaries().iter().filter(|summary| summary.ran_late()).count();
     if late > 0 {
         output::note(format_args!(
-            "warning: in {late} of the settings, threads ran over half a latency late, so their times are too \
-             long; use a quieter machine, fewer nodes, a longer --latency, or --engine sim"
+            "warning: in {late} of the settings, threads ran late in every try, so their times are over 5% \
+             too long; use a quieter machine, fewer nodes, a longer --latency, or --engine sim"
         ));
     }
 }

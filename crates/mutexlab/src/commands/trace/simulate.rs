@@ -2,7 +2,7 @@
 
 use mutexlab_harness::setting::Setting;
 use mutexlab_harness::trace::{Cause, Trace};
-use mutexlab_harness::{BadInput, Time, bad_input, refuse};
+use mutexlab_harness::{BadInput, bad_input, refuse};
 use mutexlab_report::diagram::Diagram;
 
 use super::flags::RunFlags;
@@ -24,11 +24,12 @@ pub fn simulate(lab: &Lab, flags: &RunFlags) -> Result<Trace, BadInput> {
             "a trace shows one run; give one algorithm, one value for each flag, and no --runs"
         );
     };
-    let trace = if flags.typed.contains_key(Key::Entries.name()) {
-        drawable(algorithm, setting, seed)?
-    } else {
-        shortest_past_the_faults(algorithm, setting, seed)?
-    };
+    let trace =
+        if [Key::Entries, Key::Duration].iter().any(|key| flags.typed.contains_key(key.name())) {
+            drawable(algorithm, setting, seed)?
+        } else {
+            shortest_past_the_faults(algorithm, setting, seed)?
+        };
     Ok(Trace { title: title(flags), ..trace })
 }
 
@@ -38,10 +39,9 @@ fn shortest_past_the_faults(
     setting: &Setting,
     seed: u64,
 ) -> Result<Trace, BadInput> {
-    let moments = setting.faults.iter().flat_map(|fault| [fault.from, fault.until]);
-    let last_fault = moments.filter(|&at| at != Time::NEVER).max();
+    let last_fault = (!setting.faults.is_empty()).then(|| setting.last_fault());
     let round = setting.active_nodes() as u64;
-    let mut setting = Setting { entries: 2 * round, ..setting.clone() };
+    let mut setting = Setting { entries: 2 * round, duration: None, ..setting.clone() };
     loop {
         let trace = drawable(algorithm, &setting, seed)?;
         let mut requests = trace.steps.iter().filter(|step| step.cause == Cause::Request);

@@ -1,0 +1,30 @@
+//! Carries out what the model of faults asks for, on a cluster that has no clock.
+
+use mutexlab_core::NodeId;
+use mutexlab_harness::faults::{Effect, Link, Notice};
+use mutexlab_harness::trace::Cause;
+
+use super::Broken;
+
+/// A cluster's processes and inboxes, in whatever form they are kept.
+pub(crate) trait Cluster {
+    /// `cause` happens at `node`. If it has an input, the node takes a step, and what it sends is posted.
+    fn happen(&mut self, node: NodeId, cause: Cause) -> Result<(), Broken>;
+
+    /// Puts `notice` on `link`.
+    fn notify(&mut self, link: Link, notice: Notice);
+
+    /// Gives `node` its initial state, no timers and an empty inbox.
+    fn reset(&mut self, node: NodeId, cause: Cause);
+
+    fn carry_out(&mut self, effects: &[Effect]) -> Result<(), Broken> {
+        for effect in effects {
+            match *effect {
+                Effect::Reset(node, cause) => self.reset(node, cause),
+                Effect::Step(node, cause) => self.happen(node, cause)?,
+                Effect::Notify(link, notice) => self.notify(link, notice),
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,41 @@
+//! Random loss.
+
+use std::ops::Range;
+
+use mutexlab_harness::Time;
+use mutexlab_harness::random::Stream;
+use mutexlab_harness::setting::{FaultKind, Setting};
+
+/// Each of a setting's faults of loss: when it is in force, and the share that it loses.
+#[derive(Clone)]
+pub struct Losses(Vec<(Range<Time>, f64)>);
+
+impl Losses {
+    pub fn of(setting: &Setting) -> Self {
+        let losses = setting.faults.iter().filter_map(|fault| match fault.kind {
+            FaultKind::Loss(share) => Some((fault.from..fault.until, share)),
+            _ => None,
+        });
+        Self(losses.collect())
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_in_force(&self, now: Time) -> bool {
+        self.0.iter().any(|(during, _)| during.contains(&now))
+    }
+
+    /// The position of the fault that loses what is sent at `at`, if one does.
+    pub fn draw(&self, at: Time, stream: &mut Stream) -> Option<usize> {
+        self.0
+            .iter()
+            .position(|(during, share)| during.contains(&at) && stream.fraction() <= *share)
+    }
+
+    /// Keeps only what is certain: the faults that lose everything.
+    pub fn drop_chance(&mut self) {
+        self.0.iter_mut().for_each(|(_, share)| *share = share.floor());
+    }
+}

@@ -1,0 +1,57 @@
+//! What happens in a run, as the monitor is told of it.
+
+use mutexlab_core::NodeId;
+
+use crate::Time;
+use crate::faults::Status;
+use crate::monitor::Resource;
+
+/// One thing that happened. Every figure of a run but its counts of messages follows from these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// A node asked for a lock.
+    Request {
+        /// Who.
+        node: NodeId,
+        /// For which lock.
+        resource: Resource,
+        /// When the request arose, which is earlier if it queued at the node.
+        arose: Time,
+    },
+    /// A node entered the critical section.
+    Enter {
+        /// Who.
+        node: NodeId,
+        /// The fencing number of its grant, if the algorithm has any.
+        fence: Option<u64>,
+    },
+    /// This node left the critical section.
+    Exit(NodeId),
+    /// No more requests will be made.
+    LoadOff,
+    /// One of the setting's faults has occurred.
+    Fault,
+    /// This process has a new status. One that is no longer up has lost its request.
+    Status(NodeId, Status),
+    /// The network has lost a message, or an algorithm has been told that a peer is down or up.
+    Disruption,
+    /// This many open arrivals were lost before any node could ask for them.
+    ArrivalsLost(u64),
+    /// A process has set a timer of this length, which is longer than any that it set before.
+    TimerSet(Time),
+}
+
+/// The events of a run with their times, in order.
+pub type Log = Vec<(Time, Event)>;
+
+crate::spelled_enum! {
+    /// What a row of a log file says that a node did.
+    pub enum LogEvent as "event" {
+        /// It asked for the critical section.
+        Request = "request",
+        /// It entered.
+        Enter = "enter",
+        /// It left.
+        Exit = "exit",
+    }
+}

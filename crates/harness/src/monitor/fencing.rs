@@ -1,0 +1,41 @@
+//! A resource that checks fencing numbers. A holder writes to it once, as it leaves.
+
+use mutexlab_core::NodeId;
+
+use super::Resource;
+
+#[derive(Clone)]
+pub(super) struct Fencing {
+    /// The numbers with which the nodes that are inside entered.
+    holders: Vec<(NodeId, u64)>,
+    /// The highest number that each resource has seen.
+    highest: Vec<u64>,
+    /// How many writes were refused, once there has been any.
+    pub stale_writes: Option<u64>,
+}
+
+impl Fencing {
+    pub fn new(resources: usize) -> Self {
+        Self { holders: Vec::new(), highest: vec![0; resources], stale_writes: None }
+    }
+
+    pub fn enter(&mut self, node: NodeId, number: u64) {
+        self.holders.push((node, number));
+    }
+
+    #[inline]
+    pub fn exit(&mut self, node: NodeId, resource: Resource) {
+        if let Some(number) = self.forget(node) {
+            let highest = &mut self.highest[resource.index()];
+            *self.stale_writes.get_or_insert(0) += u64::from(number < *highest);
+            *highest = number.max(*highest);
+        }
+    }
+
+    /// `node` is no longer inside. Returns its number, if it had one.
+    #[inline]
+    pub fn forget(&mut self, node: NodeId) -> Option<u64> {
+        let position = self.holders.iter().position(|&(holder, _)| holder == node)?;
+        Some(self.holders.swap_remove(position).1)
+    }
+}

@@ -1,0 +1,53 @@
+//! What went wrong in a run, in words.
+
+use mutexlab_core::{Misuse, NodeId};
+
+use super::Entered;
+use crate::names::in_words;
+use crate::{Finding, Time, Verdict};
+
+fn finding(verdict: Verdict, nodes: Vec<NodeId>, at: Time, story: String) -> Finding {
+    Finding { verdict, nodes, at: Some(at), story }
+}
+
+/// `lock` is empty, or the lock's name after a space.
+pub(super) fn overlap(node: NodeId, holder: NodeId, lock: &str, now: Time) -> Finding {
+    let story = format!("node {node} entered{lock} at {now} while node {holder} was inside");
+    finding(Verdict::Unsafe, vec![holder, node], now, story)
+}
+
+pub(super) fn starved(node: NodeId, entry: &Entered, lock: &str, now: Time) -> Finding {
+    let (overtakes, wait, asked) = (entry.overtakes, entry.wait, now - entry.wait);
+    let story = format!(
+        "node {node} asked at {asked}, was overtaken {overtakes} times, and entered{lock} after {wait}"
+    );
+    finding(Verdict::Starved, vec![node], now, story)
+}
+
+/// `since` is when the first of the `waiting` asked.
+pub(super) fn stuck(waiting: Vec<NodeId>, since: Time) -> Finding {
+    let story = match waiting[..] {
+        [node] => {
+            format!("node {node} is left waiting from {since} on, and nothing pending can serve it")
+        }
+        _ => format!(
+            "nodes {} are left waiting from {since} on, and nothing pending can serve them",
+            in_words(&waiting)
+        ),
+    };
+    finding(Verdict::Stuck, waiting, since, story)
+}
+
+pub(super) fn no_node_left(entries: u64, since: Time) -> Finding {
+    let noun = if entries == 1 { "entry" } else { "entries" };
+    let story = format!("no node was left to request from {since} on, after {entries} {noun}");
+    finding(Verdict::Limit, Vec::new(), since, story)
+}
+
+pub(super) fn misuse(process: NodeId, misuse: &Misuse, now: Time) -> Finding {
+    finding(Verdict::Misuse, vec![process], now, format!("at {now}, node {process} {misuse}"))
+}
+
+pub(super) fn limit(waiting: Vec<NodeId>, reason: &str, now: Time) -> Finding {
+    finding(Verdict::Limit, waiting, now, format!("stopped at {now}: {reason}"))
+}

@@ -1,0 +1,362 @@
+//! Watches one run, and turns its events into a verdict and figures. It decides nothing in the run.
+
+use mutexlab_core::{Misuse, NodeId};
+
+use super::backlog::Backlogs;
+use super::fencing::Fencing;
+use super::parts::Parts;
+use super::service::Service;
+use super::timeline::Slices;
+use super::{Control, Entered, Monitor, Resource, Traffic, findings};
+use crate::faults::Status;
+use crate::rows::{Engine, Measurement, Metric, WAIT_QUANTILES};
+use crate::setting::{Load, Setting};
+use crate::{Event, Finding, Time};
+
+/// A request must wait this many rounds of all the nodes before it can count as starved.
+const STARVATION_ROUNDS: u64 = 100;
+
+/// What a run is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It has no faults, and stands alone.
+    Alone,
+    /// It has no faults, and is to be the control of one that has.
+    Control,
+    /// It has faults, and is measured against this control.
+    Against(Control),
+}
+
+/// What the monitor made of a run.
+pub struct Observed {
+    /// The verdict and the figures.
+    pub measurement: Measurement,
+    /// What a run with faults needs to know, if this one was its control.
+    pub control: Control,
+    /// Whether open arrivals kept the lock so busy that they may be past its capacity.
+    pub is_near_capacity: bool,
+}
+
+/// The monitor of one run. Tell it of events in the order of their times.
+#[derive(Clone)]
+pub struct RunMonitor<'a> {
+    setting: &'a Setting,
+    sections: Monitor,
+    parts: Parts,
+    fencing: Fencing,
+    service: Option<Service>,
+    slices: Option<Box<Slices>>,
+    backlogs: Option<Backlogs>,
+    starving_wait: Time,
+    planned_entries: u64,
+    /// How many entries came before those over which messages per entry are counted, once known.
+    uncounted_entries: Option<u64>,
+    faults: Vec<Time>,
+    /// When a process last stopped or went on, or the network last did harm.
+    last_upset: Option<Time>,
+    load_off: Option<Time>,
+    exits: u64,
+    overlaps: u64,
+    arrivals_lost: u64,
+    longest_timer: Option<Time>,
+    /// Whether a timeout may be to blame for an overlap.
+    rests_on_timing: bool,
+    finding: Option<Finding>,
+    ending: Option<Ending>,
+}
+
+/// How a run ended, if not with its last exit.
+#[derive(Clone, Copy, PartialEq)]
+enum Ending {
+    /// Nothing more could happen, so the figures are whole.
+    Stalled,
+    /// It was broken off.
+    Aborted,
+}
+
+impl<'a> RunMonitor<'a> {
+    /// For a run of `processes` processes, servers included.
+    pub fn new(setting: &'a Setting, processes: usize, role: Role) -> Self {
+        let has_faults = !setting.faults.is_empty();
+        let resources = setting.resources.count();
+        Self {
+            setting,
+            sections: Monitor::for_run(setting.nodes, resources, setting.warm_up()),
+            parts: Parts::new(setting, processes),
+            fencing: Fencing::new(resources),
+            service: match role {
+                Role::Alone => None,
+                Role::Control => Some(Service::new(setting, Control::default())),
+                Role::Against(control) => Some(Service::new(setting, control)),
+            },
+            slices: has_faults.then(|| Box::new(Slices::new(setting))),
+            backlogs: setting.load.rate().map(|_| Backlogs::new(setting.active_nodes())),
+            starving_wait: match setting.engine == Engine::Sim && !has_faults {
+                true => setting.slowest_turn() * (STARVATION_ROUNDS * setting.nodes as u64),
+                false => Time::NEVER,
+            },
+            planned_entries: setting.planned_entries(),
+            uncounted_entries: None,
+            faults: Vec::new(),
+            last_upset: None,
+            load_off: None,
+            exits: 0,
+            overlaps: 0,
+            arrivals_lost: 0,
+            longest_timer: None,
+            rests_on_timing: setting.detector_can_err(),
+            finding: None,
+            ending: None,
+        }
+    }
+
+    /// Takes in one event.
+    #[inline]
+    pub fn watch(&mut self, now: Time, event: Event) {
+        match event {
+            Event::Request { node, resource, arose } => self.request(node, resource, arose, now),
+            Event::Enter { node, fence } => self.enter(node, fence, now),
+            Event::Exit(node) => self.exit(node, now),
+            Event::LoadOff => {
+                self.load_off = Some(now);
+                self.sections.close_window(now);
+            }
+            Event::Fault => self.faults.push(now),
+            Event::Status(process, status) => self.set_status(process, status, now),
+            Event::Disruption => self.upset(now),
+            Event::ArrivalsLost(count) => self.arrivals_lost += count,
+            Event::TimerSet(length) => {
+                self.longest_timer = self.longest_timer.max(Some(length));
+                self.rests_on_timing = true;
+            }
+        }
+    }
+
+    fn request(&mut self, node: NodeId, resource: Resource, arose: Time, now: Time) {
+        let alone = self.sections.outstanding() == 0;
+        self.sections.request(node, resource, arose, now);
+        // With no request pending, the messages so far belong wholly to the entries so far.
+        if alone
+            && self.uncounted_entries.is_none()
+            && self.sections.is_warm()
+            && self.last_upset.is_none()
+            && self.sections.requests() * 2 < self.planned_entries
+        {
+            self.uncounted_entries = Some(self.sections.entries());
+        }
+        if let Some(service) = &mut self.service {
+            service.request(node, resource, now);
+        }
+        if let Some(backlogs) = &mut self.backlogs {
+            backlogs.request(node, arose, alone, now);
+        }
+    }
+
+    fn enter(&mut self, node: NodeId, fence: Option<u64>, now: Time) {
+        let entry = self.sections.enter(node, now);
+        self.parts.entered(self.setting, node, self.resource_of(node), &entry);
+        if let Some(number) = fence {
+            self.fencing.enter(node, number);
+        }
+        if let Some(service) = &mut self.service {
+            service.enter(node, &self.faults, now);
+        }
+        if let Some(slices) = &mut self.slices {
+            slices.enter(now);
+        }
+        if entry.beside.is_some() || entry.wait > self.starving_wait {
+            self.judge(node, &entry, now);
+        }
+    }
+
+    fn exit(&mut self, node: NodeId, now: Time) {
+        self.sections.exit(node, now);
+        self.exits += 1;
+        self.fencing.exit(node, self.resource_of(node));
+        if let Some(service) = &mut self.service {
+            service.exit(node, now);
+        }
+        if let Some(backlogs) = &mut self.backlogs {
+            backlogs.exit(node, now);
+        }
+    }
+
+    fn set_status(&mut self, process: NodeId, status: Status, now: Time) {
+        if status != Status::Absent {
+            self.upset(now);
+            self.sections.advance_to(now);
+        }
+        if !status.is_up() && process.index() < self.setting.nodes {
+            self.sections.void(process, now);
+            self.fencing.forget(process);
+        }
+        if let Some(service) = &mut self.service {
+            service.set_status(process, status, now);
+        }
+    }
+
+    /// What a fault does must not hide in the warm-up.
+    fn upset(&mut self, now: Time) {
+        self.sections.end_warm_up(now);
+        self.last_upset = Some(now);
+    }
+
+    #[cold]
+    fn judge(&mut self, node: NodeId, entry: &Entered, now: Time) {
+        let locks = self.setting.resources.names();
+        let lock = match locks {
+            [_] => String::new(),
+            _ => format!(" {}", locks[self.resource_of(node).index()]),
+        };
+        if let Some(holder) = entry.beside {
+            self.overlaps += 1;
+            self.note(findings::overlap(node, holder, &lock, now));
+            if !self.counts_overlaps() {
+                self.ending = Some(Ending::Aborted);
+            }
+        } else if entry.overtakes * 2 * locks.len() as u64 > self.planned_entries {
+            self.note(findings::starved(node, entry, &lock, now));
+        }
+    }
+
+    /// Under faults or timeouts, overlaps are what is being measured, and the run goes on.
+    fn counts_overlaps(&self) -> bool {
+        self.rests_on_timing || !self.setting.faults.is_empty()
+    }
+
+    /// Keeps the worst finding, and of equally bad ones the first.
+    fn note(&mut self, finding: Finding) {
+        if self.finding.as_ref().is_none_or(|worst| worst.verdict < finding.verdict) {
+            self.finding = Some(finding);
+        }
+    }
+}
+
+/// What an engine may ask.
+impl RunMonitor<'_> {
+    /// The lock of `node`'s latest request.
+    #[inline]
+    pub fn resource_of(&self, node: NodeId) -> Resource {
+        self.sections.record(node).resource
+    }
+
+    /// Whether the run has drained, or has been ended.
+    #[inline]
+    pub fn is_over(&self) -> bool {
+        self.ending.is_some() || (self.load_off.is_some() && self.sections.outstanding() == 0)
+    }
+
+    /// A count that rises with every request, entry and exit.
+    pub fn progress(&self) -> u64 {
+        self.sections.requests() + self.sections.entries() + self.exits
+    }
+
+    /// How much of the run's load has been issued by `now`, from 0 to 1.
+    pub fn share_done(&self, now: Time) -> f64 {
+        let share = match self.setting.duration {
+            Some(duration) => now.millis() / duration.millis(),
+            None => self.sections.requests() as f64 / self.setting.entries as f64,
+        };
+        share.min(1.0)
+    }
+
+    /// The locks that a node waits for while nobody is inside.
+    pub fn stalled_locks(&self) -> impl Iterator<Item = Resource> {
+        self.sections.stalled_locks()
+    }
+
+    /// Whether every node that requests is down.
+    pub fn has_no_node_left(&self) -> bool {
+        self.service.as_ref().is_some_and(|service| service.nodes_left() == 0)
+    }
+
+    /// Whether the messages sent from now on are those that count toward messages per entry.
+    #[inline]
+    pub fn has_begun_counting(&self) -> bool {
+        self.uncounted_entries.is_some()
+    }
+}
+
+/// The ways in which an engine ends a run early.
+impl RunMonitor<'_> {
+    /// Nothing that is pending can serve a request.
+    pub fn stalled(&mut self) {
+        self.ending = Some(Ending::Stalled);
+        let waiting: Vec<NodeId> = self.sections.waiting().collect();
+        if let Some(since) = waiting.iter().map(|&node| self.sections.record(node).arose).min() {
+            self.note(findings::stuck(waiting, since));
+        }
+    }
+
+    /// `process` broke a rule of the trait.
+    pub fn misused(&mut self, process: NodeId, misuse: &Misuse, now: Time) {
+        self.ending = Some(Ending::Aborted);
+        self.note(findings::misuse(process, misuse, now));
+    }
+
+    /// The engine has run out of a budget.
+    pub fn gave_up(&mut self, reason: &str, now: Time) {
+        self.ending = Some(Ending::Aborted);
+        self.note(findings::limit(self.sections.waiting().collect(), reason, now));
+    }
+}
+
+impl RunMonitor<'_> {
+    /// The run's verdict and figures.
+    pub fn finish(mut self, traffic: &Traffic) -> Observed {
+        let setting = self.setting;
+        if self.has_no_node_left() {
+            let since = self.last_upset.unwrap_or_default();
+            self.note(findings::no_node_left(self.sections.entries(), since));
+        }
+        if let (Some(duration), None, Some(Ending::Stalled)) =
+            (setting.duration, self.load_off, self.ending)
+        {
+            self.watch(duration.max(self.sections.now()), Event::LoadOff);
+        }
+        let (sections, end) = (&self.sections, self.sections.now());
+        let waits = sections.waits().quantiles_ms(WAIT_QUANTILES);
+        let mut run = Measurement {
+            finding: self.finding.clone(),
+            metrics: sections.metrics(),
+            wait_quantiles_ms: waits.into_iter().flatten().collect(),
+            ..Measurement::default()
+        };
+        traffic.add_to(&mut run, setting, sections.entries() - self.uncounted_entries.unwrap_or(0));
+        run.metrics[Metric::Fairness] =
+            sections.fairness(setting.active_nodes()).filter(|_| setting.load != Load::Light);
+        self.parts.add_to(&mut run, setting, sections, traffic);
+        run.metrics[Metric::Timeout] = self.longest_timer.map(Time::millis);
+        if self.counts_overlaps() {
+            run.metrics[Metric::Overlaps] = Some(self.overlaps as f64);
+            run.metrics[Metric::StaleWrites] = self.fencing.stale_writes.map(|it| it as f64);
+        }
+        if !setting.faults.is_empty() {
+            self.add_fault_figures(&mut run);
+        }
+        if let Some(backlogs) = &self.backlogs {
+            let piled_up = backlogs.is_growing(setting.last_fault(), end);
+            run.metrics[Metric::Overloaded] =
+                Some((piled_up || setting.overloads_any_lock()).into());
+        }
+        Observed {
+            measurement: run,
+            control: self.service.as_ref().map(|it| it.as_control(end)).unwrap_or_default(),
+            is_near_capacity: self.backlogs.is_some_and(|it| it.was_rarely_idle(end)),
+        }
+    }
+
+    fn add_fault_figures(&self, run: &mut Measurement) {
+        let (metrics, end) = (&mut run.metrics, self.sections.now());
+        let is_whole = self.ending != Some(Ending::Aborted);
+        metrics[Metric::FaultsStruck] = Some(self.faults.len() as f64);
+        metrics[Metric::RequestsLost] =
+            Some((self.sections.requests() - self.exits + self.arrivals_lost) as f64);
+        if let Some(service) = self.service.as_ref().filter(|_| is_whole) {
+            metrics[Metric::NodesLeft] = Some(service.nodes_left() as f64);
+            service.add_metrics(metrics, end);
+        }
+        let load_off = self.load_off.unwrap_or(if is_whole { Time::NEVER } else { end });
+        run.timeline = self.slices.as_ref().map(|slices| slices.timeline(load_off, &self.faults));
+    }
+}

@@ -1,0 +1,184 @@
+//! How long locks and nodes go without service: recovery time and availability.
+//!
+//! A *gap* is the time, between two entries to one lock, in which the second entrant was waiting and
+//! no running node was inside. A node is *unserved* from when its request has waited longer than any
+//! request did in the control, until it enters or stops.
+
+use std::ops::Range;
+
+use mutexlab_core::{NodeId, Phase};
+
+use super::Resource;
+use crate::Time;
+use crate::faults::Status;
+use crate::rows::{Metric, Metrics};
+use crate::setting::Setting;
+
+/// What the same algorithm did in the same setting and with the same seed, but without the faults.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Control {
+    /// The longest time from issuing a request to its entry.
+    pub longest_wait: Time,
+    /// The longest gap.
+    pub longest_gap: Time,
+    /// How long the run lasted.
+    pub length: Time,
+}
+
+#[derive(Clone)]
+pub(super) struct Service {
+    control: Control,
+    /// The same figures of this run, in case it is itself a control.
+    own: Control,
+    clients: Vec<Client>,
+    locks: Vec<Lock>,
+    recovery: Time,
+    /// Summed over the nodes, up to each one's `settled` time.
+    running_nanos: u128,
+    unserved_nanos: u128,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Client {
+    status: Status,
+    phase: Phase,
+    resource: Resource,
+    asked: Time,
+    /// Up to when its time has been added to the sums.
+    settled: Time,
+}
+
+#[derive(Clone, Default)]
+struct Lock {
+    running_holders: usize,
+    /// Since when no running node has been inside, if none is.
+    vacant_since: Time,
+    /// The earlier times since the last entry in which none was. Only a pause makes any.
+    vacancies: Vec<Range<Time>>,
+    /// When the latest of the requests that it has served was made.
+    latest_served: Option<Time>,
+}
+
+impl Client {
+    fn holds(self) -> bool {
+        self.phase == Phase::Inside && self.status == Status::Running
+    }
+
+    fn waits(self) -> bool {
+        self.phase == Phase::Waiting && self.status == Status::Running
+    }
+}
+
+impl Service {
+    pub fn new(setting: &Setting, control: Control) -> Self {
+        Self {
+            control,
+            own: Control::default(),
+            clients: vec![Client::default(); setting.active_nodes()],
+            locks: vec![Lock::default(); setting.resources.count()],
+            recovery: Time::ZERO,
+            running_nanos: 0,
+            unserved_nanos: 0,
+        }
+    }
+
+    pub fn request(&mut self, node: NodeId, resource: Resource, now: Time) {
+        self.change(node, now, |client| {
+            *client = Client { phase: Phase::Waiting, resource, asked: now, ..*client };
+        });
+    }
+
+    /// `faults` are the moments at which faults have occurred.
+    pub fn enter(&mut self, node: NodeId, faults: &[Time], now: Time) {
+        self.change(node, now, |client| client.phase = Phase::Inside);
+        let Client { resource, asked, .. } = self.clients[node.index()];
+        let lock = &mut self.locks[resource.index()];
+        lock.latest_served = lock.latest_served.max(Some(asked));
+        let (mut gap, mut spans_a_fault) = (Time::ZERO, false);
+        for vacancy in lock.vacancies.drain(..).filter(|vacancy| vacancy.end > asked) {
+            let waited = vacancy.start.max(asked)..vacancy.end;
+            gap += waited.end - waited.start;
+            spans_a_fault |= faults.iter().any(|moment| waited.contains(moment));
+        }
+        if spans_a_fault || gap > self.control.longest_gap * 2 {
+            self.recovery = self.recovery.max(gap);
+        }
+        self.own.longest_gap = self.own.longest_gap.max(gap);
+        self.own.longest_wait = self.own.longest_wait.max(now - asked);
+    }
+
+    pub fn exit(&mut self, node: NodeId, now: Time) {
+        self.change(node, now, |client| client.phase = Phase::Idle);
+    }
+
+    pub fn set_status(&mut self, process: NodeId, status: Status, now: Time) {
+        if process.index() < self.clients.len() {
+            self.change(process, now, |client| {
+                client.status = status;
+                client.phase = if status.is_up() { client.phase } else { Phase::Idle };
+            });
+        }
+    }
+
+    fn change(&mut self, node: NodeId, now: Time, change: impl FnOnce(&mut Client)) {
+        let client = &mut self.clients[node.index()];
+        let (running, unserved) = client.unsettled(self.control, now);
+        self.running_nanos += running;
+        self.unserved_nanos += unserved;
+        client.settled = now;
+
+        let held = client.holds();
+        change(client);
+        let lock = &mut self.locks[client.resource.index()];
+        if client.holds() && !held {
+            lock.vacancies.extend((lock.running_holders == 0).then_some(lock.vacant_since..now));
+            lock.running_holders += 1;
+        } else if held && !client.holds() {
+            lock.running_holders -= 1;
+            lock.vacant_since = now;
+        }
+    }
+
+    /// This run as the control of another, having ended at `end`.
+    pub fn as_control(&self, end: Time) -> Control {
+        Control { length: end, ..self.own }
+    }
+
+    /// How many of the nodes that request are up.
+    pub fn nodes_left(&self) -> usize {
+        self.clients.iter().filter(|client| client.status.is_up()).count()
+    }
+
+    /// The figures of a run whose last event was at `end`. Whoever waits then waits for good.
+    pub fn add_metrics(&self, metrics: &mut Metrics, end: Time) {
+        let waiters = || self.clients.iter().filter(|client| client.waits());
+        let (unserved, left) = (waiters().count(), self.nodes_left());
+        let stopped_early = unserved > 0 || left == 0;
+        let end = if stopped_early { end.max(self.control.length) } else { end };
+        let (running_nanos, unserved_nanos) = (self.clients.iter())
+            .map(|client| client.unsettled(self.control, end))
+            .fold((self.running_nanos, self.unserved_nanos), |a, b| (a.0 + b.0, a.1 + b.1));
+        // A lock that has served a later request than a waiter's has only shut that waiter out.
+        let lock_is_dead = |waiter: &Client| {
+            self.locks[waiter.resource.index()].latest_served <= Some(waiter.asked)
+        };
+        let never_serves_again = unserved == left || waiters().any(lock_is_dead);
+
+        metrics[Metric::Recovery] = (!never_serves_again).then(|| self.recovery.millis());
+        metrics[Metric::Availability] =
+            (running_nanos > 0).then(|| 1.0 - unserved_nanos as f64 / running_nanos as f64);
+        metrics[Metric::NodesUnserved] = Some(unserved as f64);
+    }
+}
+
+impl Client {
+    /// For how many nanoseconds it has run, and has been unserved, since it was last settled.
+    fn unsettled(self, control: Control, now: Time) -> (u128, u128) {
+        let since = |start: Time| u128::from((now - start.min(now)).nanos());
+        let overdue = self.asked + control.longest_wait;
+        (
+            if self.status == Status::Running { since(self.settled) } else { 0 },
+            if self.waits() { since(self.settled.max(overdue)) } else { 0 },
+        )
+    }
+}

@@ -1,0 +1,124 @@
+//! How long a run lasts, and how much of it is warm-up.
+
+use super::{Detector, Load, Setting};
+use crate::Time;
+use crate::rows::Engine;
+
+/// The start of a run, which means and rates leave out. It lasts until both of these are reached.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct WarmUp {
+    /// How many requests it takes.
+    pub requests: u64,
+    /// How much time it takes.
+    pub time: Time,
+}
+
+impl Setting {
+    /// The most requests in a run. Counts per node and per histogram bucket are 32 bits wide.
+    pub const MAX_ENTRIES: u64 = 4_000_000_000;
+
+    /// The usual length of a run: at least ten entries a node, so that warm-up stays a tenth of it.
+    pub fn default_entries(engine: Engine, nodes: usize) -> u64 {
+        let usual = match engine {
+            Engine::Threads => 100,
+            Engine::Sim => 20_000,
+        };
+        (nodes as u64).saturating_mul(10).max(usual)
+    }
+
+    /// This setting with the length that suits it when nobody has chosen one.
+    ///
+    /// With faults that is a duration, so that it is the same for every algorithm. It is the time
+    /// that the usual number of entries take, and at least twice the time to the last fault.
+    #[must_use]
+    pub fn with_default_length(self) -> Self {
+        // The start is to be at most this part of a run, and the run no longer than this.
+        let (parts, most) = match self.engine {
+            Engine::Threads => (10, 2_000),
+            Engine::Sim => (100, 2_000_000),
+        };
+        let past_the_start = self.entries_before_first_message().saturating_mul(parts).min(most);
+        let entries = Self::default_entries(self.engine, self.nodes).max(past_the_start);
+        let duration = (self.time_per_entry() * entries).max(self.last_fault() * 2);
+        let duration = (!self.faults.is_empty()).then(|| rounded_up(duration));
+        Self { entries, duration, ..self }
+    }
+
+    /// How often a node that starts with a token can enter before it hears from any other.
+    pub fn entries_before_first_message(&self) -> u64 {
+        let Load::Think(think) = self.load else { return 0 };
+        let first_message = self.mean_latency() + self.send_cost + self.handle_cost;
+        first_message.nanos() / (think.mean() + self.cs.mean()).nanos().max(1)
+    }
+
+    /// How many requests the run makes: exactly, or with a duration roughly.
+    pub fn planned_entries(&self) -> u64 {
+        self.duration.map_or(self.entries, |time| time.nanos() / self.time_per_entry().nanos())
+    }
+
+    /// How long the load stays on: exactly, or with a number of entries roughly.
+    pub fn planned_time(&self) -> Time {
+        self.duration.unwrap_or_else(|| self.time_per_entry() * self.entries)
+    }
+
+    /// The first tenth of the run, and at least a request for each node.
+    pub fn warm_up(&self) -> WarmUp {
+        let nodes = self.nodes as u64;
+        match self.duration {
+            None => WarmUp { requests: (self.entries / 10).max(nodes), time: Time::ZERO },
+            Some(duration) => WarmUp { requests: nodes, time: duration.scaled(0.1) },
+        }
+    }
+
+    /// When the last fault is due to begin or end, and a timeout detector can have noticed that.
+    pub fn last_fault(&self) -> Time {
+        let moments = self.faults.iter().flat_map(|fault| [fault.from, fault.until]);
+        match (moments.filter(|&at| at != Time::NEVER).max(), self.detector) {
+            (None, _) => Time::ZERO,
+            (Some(last), Detector::Perfect) => last,
+            (Some(last), Detector::Timeout(timeout)) => last + timeout,
+        }
+    }
+
+    /// The time from one entry to the next with a lock that hands over in one message.
+    fn time_per_entry(&self) -> Time {
+        let turn = self.cs.mean() + self.mean_latency() + self.send_cost + self.handle_cost;
+        let nodes = self.nodes.saturating_sub(self.idle).max(1);
+        let when_busy = turn.scaled(1.0 / nodes.min(self.resources.count()) as f64);
+        let offered = match self.load {
+            Load::Light => turn + self.mean_latency() * (Load::LIGHT_PAUSE + 1),
+            Load::Think(think) => (think.mean() + turn).scaled(1.0 / nodes as f64),
+            Load::Poisson { per_second } => Time::from_millis_f64(1000.0 / per_second),
+        };
+        offered.max(when_busy).max(Time::from_micros(1))
+    }
+}
+
+/// `time`, rounded up to two significant digits.
+fn rounded_up(time: Time) -> Time {
+    let step = 10_u64.pow(time.nanos().ilog10().saturating_sub(1));
+    Time::from_nanos(time.nanos().div_ceil(step)) * step
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_fault(fault: &str) -> Setting {
+        Setting { faults: vec![fault.parse().unwrap()], ..Setting::default() }.with_default_length()
+    }
+
+    #[test]
+    fn a_run_with_faults_lasts_its_usual_time_or_twice_the_time_to_its_last_fault() {
+        // 20,000 turns of 5 ms inside and 1 ms of hand-over.
+        assert_eq!(with_fault("crash:1@50ms").duration, Some(Time::from_millis(120_000)));
+        assert_eq!(with_fault("pause:1@1s..333s").duration, Some(Time::from_millis(670_000)));
+        assert_eq!(Setting::default().with_default_length(), Setting::default());
+    }
+
+    #[test]
+    fn a_holder_that_enters_again_and_again_cannot_use_up_a_default_run() {
+        let short = Setting { cs: "1us".parse().unwrap(), ..Setting::default() };
+        assert_eq!(short.with_default_length().entries, 100 * 1_000);
+    }
+}

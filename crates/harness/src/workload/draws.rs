@@ -1,0 +1,102 @@
+//! The random choices of a workload.
+//!
+//! Each depends only on the seed, the node and how many came before it. So every algorithm meets
+//! the same workload.
+
+use mutexlab_core::NodeId;
+
+use crate::Time;
+use crate::monitor::Resource;
+use crate::random::{Purpose, Stream};
+use crate::setting::{Distribution, Setting};
+
+#[derive(Clone)]
+pub(super) struct Draws {
+    seed: u64,
+    cs: Distribution,
+    resources: usize,
+    active: usize,
+    /// Each node's demand against the mean, unless all are equal.
+    weights: Option<Vec<f64>>,
+    /// Running sums of the weights, to draw a node by.
+    cumulative_weights: Vec<f64>,
+    nodes_drawn: u64,
+}
+
+impl Draws {
+    pub fn new(setting: &Setting, seed: u64) -> Self {
+        let active = setting.active_nodes();
+        let weights = setting.demand.weights(active);
+        Self {
+            seed,
+            cs: setting.cs,
+            resources: setting.resources.count(),
+            active,
+            cumulative_weights: running_sums(weights.iter().flatten().copied()),
+            weights,
+            nodes_drawn: 0,
+        }
+    }
+
+    /// The pause before `node`'s request or arrival of this `number`, counted from 0. A node with
+    /// twice the mean demand pauses half as long.
+    #[inline]
+    pub fn pause(&self, pause: Distribution, node: NodeId, number: u32) -> Time {
+        let time = self.time(pause, Purpose::Think, node, number);
+        self.weights.as_ref().map_or(time, |weights| time.scaled(1.0 / weights[node.index()]))
+    }
+
+    /// What `node` asks for, having made `made` requests before.
+    #[inline]
+    pub fn resource(&self, node: NodeId, made: u32) -> Resource {
+        if self.resources == 1 {
+            return Resource::FIRST;
+        }
+        let mut stream = Stream::new(self.seed, Purpose::Resource, node, made.into());
+        Resource::new(stream.below(self.resources as u64) as usize)
+    }
+
+    /// How long `node` stays inside for its `made`th request.
+    #[inline]
+    pub fn section(&self, node: NodeId, made: u32) -> Time {
+        self.time(self.cs, Purpose::Hold, node, made)
+    }
+
+    /// One of the nodes that `fit`, drawn by their demand.
+    pub fn node(&mut self, fit: impl Fn(NodeId) -> bool) -> Option<NodeId> {
+        let mut stream =
+            Stream::new(self.seed, Purpose::Requester, NodeId::new(0), self.nodes_drawn);
+        self.nodes_drawn += 1;
+        let any = match self.weights {
+            None => stream.below(self.active as u64) as usize,
+            Some(_) => weighted_index(&self.cumulative_weights, &mut stream)?,
+        };
+        if fit(NodeId::new(any)) {
+            return Some(NodeId::new(any));
+        }
+        let fitting: Vec<NodeId> = NodeId::all(self.active).filter(|&node| fit(node)).collect();
+        let weight = |node: &NodeId| self.weights.as_ref().map_or(1.0, |all| all[node.index()]);
+        Some(fitting[weighted_index(&running_sums(fitting.iter().map(weight)), &mut stream)?])
+    }
+
+    #[inline]
+    fn time(&self, time: Distribution, purpose: Purpose, node: NodeId, number: u32) -> Time {
+        match time {
+            Distribution::Constant(time) => time,
+            _ => time.sample(&mut Stream::new(self.seed, purpose, node, number.into())),
+        }
+    }
+}
+
+fn running_sums(weights: impl Iterator<Item = f64>) -> Vec<f64> {
+    let sums = weights.scan(0.0, |sum, weight| {
+        *sum += weight;
+        Some(*sum)
+    });
+    sums.collect()
+}
+
+fn weighted_index(running_sums: &[f64], stream: &mut Stream) -> Option<usize> {
+    let point = stream.fraction() * running_sums.last()?;
+    Some(running_sums.partition_point(|&sum| sum < point))
+}

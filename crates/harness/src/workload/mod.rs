@@ -1,0 +1,228 @@
+//! Who requests when, for what, and for how long.
+
+mod draws;
+mod light;
+mod open;
+
+use mutexlab_core::{NodeId, Phase};
+
+use self::draws::Draws;
+use self::light::Light;
+use self::open::Open;
+use crate::Time;
+use crate::faults::Status;
+use crate::monitor::Resource;
+use crate::setting::{Distribution, Load, Setting};
+
+/// A time at which an engine must ask the workload whether a node has a [request](Workload::request).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Wake {
+    /// Which node.
+    pub node: NodeId,
+    /// When. If this is past, ask at once.
+    pub at: Time,
+}
+
+/// A request for an engine to issue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Request {
+    /// What it is for.
+    pub resource: Resource,
+    /// When it arose, which is past if it queued at the node.
+    pub arose: Time,
+}
+
+/// The requests of one run.
+#[derive(Clone)]
+pub struct Workload {
+    clients: Clients,
+    arrivals: Arrivals,
+    requests_left: u64,
+}
+
+#[derive(Clone)]
+enum Arrivals {
+    Light(Light),
+    /// Each node thinks for this long after its exit. The list has when each will next ask.
+    Closed(Distribution, Vec<Time>),
+    Open(Open),
+}
+
+/// The nodes that request, and what every kind of load needs to know of them.
+#[derive(Clone)]
+struct Clients {
+    all: Vec<Client>,
+    /// How many of them could ask now.
+    ready: usize,
+    draws: Draws,
+    wakes: Vec<Wake>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Client {
+    requests: u32,
+    phase: Phase,
+    status: Status,
+}
+
+impl Client {
+    #[inline]
+    fn is_ready(self) -> bool {
+        self.phase == Phase::Idle && self.status == Status::Running
+    }
+}
+
+impl Clients {
+    #[inline]
+    fn get(&self, node: NodeId) -> Client {
+        self.all[node.index()]
+    }
+
+    #[inline]
+    fn update(&mut self, node: NodeId, change: impl FnOnce(&mut Client)) {
+        let client = &mut self.all[node.index()];
+        self.ready -= usize::from(client.is_ready());
+        change(client);
+        self.ready += usize::from(client.is_ready());
+    }
+
+    /// Draws, by their demand, one of the nodes that `fit`.
+    fn draw(&mut self, fit: impl Fn(Client) -> bool) -> Option<NodeId> {
+        self.draws.node(|node| fit(self.all[node.index()]))
+    }
+}
+
+impl Workload {
+    /// At light load, a request that has waited longer than `patience` no longer holds back the next.
+    pub fn new(setting: &Setting, seed: u64, patience: Option<Time>) -> Self {
+        let active = setting.active_nodes();
+        let draws = Draws::new(setting, seed);
+        let arrivals = match setting.load {
+            Load::Light => Arrivals::Light(Light::new(setting, patience)),
+            Load::Think(think) => {
+                let first = NodeId::all(active).map(|node| draws.pause(think, node, 0));
+                Arrivals::Closed(think, first.collect())
+            }
+            Load::Poisson { per_second } => Arrivals::Open(Open::new(per_second, active, &draws)),
+        };
+        let all = vec![Client::default(); active];
+        Self {
+            clients: Clients { all, ready: active, draws, wakes: Vec::new() },
+            arrivals,
+            requests_left: setting.duration.map_or(setting.entries, |_| Setting::MAX_ENTRIES),
+        }
+    }
+
+    /// Whether the run has requests left to make.
+    #[inline]
+    pub fn is_on(&self) -> bool {
+        self.requests_left > 0
+    }
+
+    /// Makes no more requests.
+    pub fn turn_off(&mut self) {
+        self.requests_left = 0;
+    }
+
+    /// Whether a node is free to make a further request.
+    pub fn can_request(&self) -> bool {
+        self.is_on() && self.clients.ready > 0
+    }
+
+    /// When `process` may first have a request. Ask once for each, as it starts.
+    pub fn first_wake(&mut self, process: NodeId) -> Option<Wake> {
+        let node = Some(process).filter(|node| node.index() < self.clients.all.len())?;
+        match &mut self.arrivals {
+            Arrivals::Light(light) if node.index() == 0 => light.begin(&mut self.clients),
+            Arrivals::Light(_) => None,
+            Arrivals::Closed(_, due) => Some(Wake { node, at: due[node.index()] }),
+            Arrivals::Open(open) => Some(open.next_wake(node)),
+        }
+    }
+
+    /// The further wakes that the calls since the last time have given rise to.
+    #[inline]
+    pub fn take_wake(&mut self) -> Option<Wake> {
+        self.clients.wakes.pop()
+    }
+
+    /// The request that `node` makes now, if it has one. Asking when it has none does no harm.
+    #[inline]
+    pub fn request(&mut self, node: NodeId, now: Time) -> Option<Request> {
+        if !self.is_on() {
+            return None;
+        }
+        let client = self.clients.get(node);
+        // A request is made when it is made, even on a late thread. Only a queued one is older.
+        let arose = match &mut self.arrivals {
+            Arrivals::Light(light) => light.requests(node, now, &mut self.clients).then_some(now),
+            Arrivals::Closed(_, due) => {
+                (client.is_ready() && due[node.index()] <= now).then_some(now)
+            }
+            Arrivals::Open(open) => open.take(node, now, &mut self.clients),
+        }?;
+        self.requests_left -= 1;
+        self.clients.update(node, |client| {
+            client.phase = Phase::Waiting;
+            client.requests += 1;
+        });
+        Some(Request { resource: self.clients.draws.resource(node, client.requests), arose })
+    }
+
+    /// `node` has entered. Returns how long it stays inside.
+    #[inline]
+    pub fn entered(&mut self, node: NodeId) -> Time {
+        let client = &mut self.clients.all[node.index()];
+        client.phase = Phase::Inside;
+        self.clients.draws.section(node, client.requests)
+    }
+
+    /// `node` has left the critical section. Returns when a request may follow from that.
+    #[inline]
+    pub fn exited(&mut self, node: NodeId, now: Time) -> Option<Wake> {
+        self.clients.update(node, |client| client.phase = Phase::Idle);
+        if !self.is_on() {
+            return None;
+        }
+        match &mut self.arrivals {
+            Arrivals::Light(light) => light.moves_on_from(node, now, &mut self.clients),
+            Arrivals::Closed(think, due) => {
+                let at =
+                    now + self.clients.draws.pause(*think, node, self.clients.get(node).requests);
+                due[node.index()] = at;
+                Some(Wake { node, at })
+            }
+            Arrivals::Open(open) => Some(open.next_wake(node)),
+        }
+    }
+
+    /// `process` has a new status. Returns how many open arrivals are lost by that.
+    pub fn set_status(&mut self, process: NodeId, status: Status, now: Time) -> u64 {
+        let Some(&Client { status: was, requests, .. }) = self.clients.all.get(process.index())
+        else {
+            return 0;
+        };
+        let (node, is_on, clients) = (process, self.is_on(), &mut self.clients);
+        clients.update(node, |client| {
+            client.status = status;
+            client.phase = if status.is_up() { client.phase } else { Phase::Idle };
+        });
+        let (wake, lost) = match &mut self.arrivals {
+            _ if !is_on || status == Status::Absent => (None, 0),
+            // A node that resumes may be waiting still, and its turn has passed.
+            Arrivals::Light(light) => (light.moves_on_from(node, now, clients), 0),
+            Arrivals::Closed(think, due) => {
+                if !was.is_up() {
+                    due[node.index()] = now + clients.draws.pause(*think, node, requests);
+                }
+                (Some(Wake { node, at: due[node.index()] }), 0)
+            }
+            Arrivals::Open(open) => {
+                let lost = open.follow_status(node, was, now, clients);
+                (Some(open.next_wake(node)), lost)
+            }
+        };
+        clients.wakes.extend(wake);
+        lost
+    }
+}
