@@ -80,6 +80,16 @@ fn an_overlap_points_at_its_lines() {
 }
 
 #[test]
+fn a_log_that_was_sorted_with_its_header_keeps_its_overlap() {
+    let mut lines = rows(&[("ann", &[0, 2, 6]), ("zoe", &[1, 4, 9])]);
+    lines.push("node,event,time_ms".to_owned());
+    lines.sort();
+    let audit = audit(&log(&lines[0], &lines[1..])).unwrap();
+    assert_eq!(audit.verdict(), Verdict::Unsafe);
+    assert_eq!(audit.0[0].metrics[Metric::WaitMean], Some((2.0 + 3.0) / 2.0));
+}
+
+#[test]
 fn only_a_request_known_to_be_earlier_counts_as_overtaken() {
     let overtakes =
         |asked| metrics(&[("a", &[asked, 8, 9]), ("b", &[1, 2, 3])])[Metric::MaxOvertakes];

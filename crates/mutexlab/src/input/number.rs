@@ -25,11 +25,9 @@ impl Notation {
             (true, false) => Some('.'),
             (false, true) => Some(','),
             (false, false) => {
-                let in_all = |&mark: &char| numbers.clone().all(|text| text.contains(mark));
                 let usual = if separator == b';' { ',' } else { '.' };
-                let other = other_mark(usual);
-                let doubt = numbers.clone().any(|text| text.contains(other));
-                Some(other).filter(in_all).or((!doubt).then_some(usual))
+                let doubt = numbers.clone().any(|text| text.contains(other_mark(usual)));
+                (!doubt).then_some(usual)
             }
         };
         Self { decimal_mark }
@@ -57,12 +55,24 @@ impl Notation {
         let point = if fraction.is_empty() { "" } else { "." };
         let plain = format!("{}{point}{fraction}", groups.concat()).replace('−', "-");
         let parsed = if plain.contains(['e', 'E']) {
-            Decimal::from_scientific(&plain)
+            // A rounding error such as 1.1102230246251565e-16 has more places than a `Decimal`.
+            let tiny = || plain.parse().ok().filter(|number: &f64| number.abs() < 1.0);
+            Decimal::from_scientific(&plain).ok().or_else(|| Decimal::from_f64_retain(tiny()?))
         } else {
-            plain.parse()
+            plain.parse().ok()
         };
-        parsed.map_err(|_| not_a_number())
+        parsed.ok_or_else(not_a_number)
     }
+}
+
+/// Whether `text` is a number in some notation.
+pub(super) fn is_number(text: &str) -> bool {
+    Notation::POINT.parse(text).is_ok()
+}
+
+/// Whether `text` is a number, with or without a unit.
+pub(super) fn is_quantity(text: &str) -> bool {
+    is_number(text.trim().trim_matches('"').trim_end_matches(char::is_alphabetic).trim_end())
 }
 
 fn other_mark(mark: char) -> char {
@@ -100,6 +110,8 @@ mod tests {
             assert_eq!(first(&[text, "7"], b';').unwrap(), "1250.5", "{text}");
         }
         assert_eq!(first(&["1700000000123.000001"], b',').unwrap(), "1700000000123.000001");
+        let tiny = first(&["1.1102230246251565e-16"], b',').unwrap();
+        assert!(tiny.starts_with("0.000000000000000111022302"), "{tiny}");
     }
 
     #[test]
@@ -109,13 +121,19 @@ mod tests {
         assert_eq!(first(&["1.250", "0,5"], b';').unwrap(), "1250");
         assert_eq!(first(&["1.250", "7"], b',').unwrap(), "1.25");
         assert_eq!(first(&["1,250", "7"], b';').unwrap(), "1.25");
-        assert_eq!(first(&["1.250", "80.125"], b';').unwrap(), "1.25");
     }
 
     #[test]
     fn what_stays_in_doubt_is_refused() {
-        assert!(first(&["1,250", "7"], b',').unwrap_err().0.contains("decimals or thousands"));
-        assert!(first(&["1.250", "7"], b';').unwrap_err().0.contains("decimals or thousands"));
+        for (numbers, separator) in [
+            (["1,250", "7"], b','),
+            (["1,250", "2,500"], b','),
+            (["1,250", "2,500"], b'\t'),
+            (["1.250", "7"], b';'),
+            (["1.250", "2.500"], b';'),
+        ] {
+            assert!(first(&numbers, separator).unwrap_err().0.contains("decimals or thousands"));
+        }
         for text in ["", "NaN", "inf", "1.2.3", "12 5", "ten"] {
             assert!(first(&[text], b',').unwrap_err().0.contains("not a number"), "{text}");
         }

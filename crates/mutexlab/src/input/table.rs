@@ -5,9 +5,11 @@ use std::cmp::Reverse;
 use csv::StringRecord;
 use mutexlab_harness::{BadInput, refuse};
 
-const SEPARATORS: [u8; 4] = *b",;\t|";
+use super::number::is_quantity;
+
+pub(super) const SEPARATORS: [u8; 4] = *b",;\t|";
 /// The header is looked for in this many rows at the top of a file.
-const HEADER_SEARCH_ROWS: usize = 100;
+pub(super) const HEADER_SEARCH_ROWS: usize = 100;
 /// A candidate for the header is judged by this many rows at the top of a file.
 const SAMPLE_ROWS: usize = 1_000;
 
@@ -37,25 +39,34 @@ impl Row {
         last.map_or(0, |last| last + 1)
     }
 
-    /// Refuses a row with more than `width` cells, whose values would land in the wrong columns.
-    pub fn fit(&self, width: usize) -> Result<(), BadInput> {
-        if self.width() > width {
+    /// The number of cells, with the empty ones at its end.
+    pub fn length(&self) -> usize {
+        self.record.len()
+    }
+
+    /// Refuses a row in which a stray quote has made one cell of the rows that follow.
+    pub fn check_quotes(&self, separator: u8) -> Result<(), BadInput> {
+        let separator = char::from(separator);
+        let is_row =
+            |line: &str| line.contains(separator) && line.split(separator).any(is_quantity);
+        if self.record.iter().flat_map(|cell| cell.lines().skip(1)).any(is_row) {
             refuse!(
-                "line {}: {} cells under a header of {width}; name every column, and put quotes \
-                 round any value that holds the separator, such as a decimal comma",
-                self.line,
-                self.width()
+                "line {}: a quote opens here and takes in the rows below; close it on this line, \
+                 or remove it",
+                self.line
             );
         }
         Ok(())
     }
 }
 
-/// A header and the rows below it.
+/// A header and the rows round it.
 pub(super) struct Table<'a> {
     text: &'a str,
     pub separator: u8,
     pub header: Row,
+    /// The length of a whole row. It is more than the header's if every row ends in a separator.
+    row_length: usize,
 }
 
 impl<'a> Table<'a> {
@@ -66,13 +77,22 @@ impl<'a> Table<'a> {
         for separator in SEPARATORS {
             let sample: Vec<Row> = rows(text, separator).take(SAMPLE_ROWS).collect();
             for (index, row) in sample.iter().enumerate().take(HEADER_SEARCH_ROWS) {
-                let rating = likeness(row, &sample[index + 1..]);
+                let below = &sample[index + 1..];
+                let rating = likeness(row, below);
                 if rating > 0 {
-                    candidates.push((rating, Self { text, separator, header: row.clone() }));
+                    let lengths = below.iter().filter(|row| row.width() > 1).map(Row::length);
+                    let row_length = lengths.min().unwrap_or(0).max(row.length());
+                    let header = row.clone();
+                    candidates.push((rating, Self { text, separator, header, row_length }));
                 }
             }
         }
         candidates.into_iter().min_by_key(|(rating, _)| Reverse(*rating)).map(|(_, table)| table)
+    }
+
+    /// The rows above the header: titles, or data that sorting the file has put there.
+    pub fn rows_above(&self) -> impl Iterator<Item = Row> {
+        rows(self.text, self.separator).take_while(|row| row.line < self.header.line)
     }
 
     /// The rows below the header, without the repeats of it that joining files leaves.
@@ -80,9 +100,37 @@ impl<'a> Table<'a> {
         rows(self.text, self.separator)
             .filter(|row| row.line > self.header.line && !row.cells().eq(self.header.cells()))
     }
+
+    /// Refuses a file in which a stray quote hides rows.
+    pub fn check_quotes(&self) -> Result<(), BadInput> {
+        if !self.text.contains('"') {
+            return Ok(());
+        }
+        rows(self.text, self.separator).try_for_each(|row| row.check_quotes(self.separator))
+    }
+
+    /// Refuses a row with more than `width` cells, whose values would land in the wrong columns.
+    pub fn fit(&self, row: &Row, width: usize) -> Result<(), BadInput> {
+        // A number that a comma has split in two can also spill into a last column that was empty.
+        let is_digits = |column| row.cell(column).parse::<u64>().is_ok();
+        let has_spilled = self.separator == b','
+            && row.width() == width
+            && row.length() > self.row_length.max(width)
+            && (1..width).any(|column| is_digits(column - 1) && is_digits(column));
+        if row.width() > width || has_spilled {
+            refuse!(
+                "line {}: {} cells under a header of {width}; name every column, and put quotes \
+                 round any value that holds the separator, such as a decimal comma",
+                row.line,
+                if has_spilled { row.length() } else { row.width() }
+            );
+        }
+        Ok(())
+    }
 }
 
-fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
+/// Every row of `text` that is not blank.
+pub(super) fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     let reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)

@@ -45,6 +45,21 @@ impl Source {
         if let Some(line) = source.lines().find(|line| line.record.len() < source.header.len()) {
             return Err(line.damaged("it has fewer cells than the header"));
         }
+        // A stray separator moves every later figure into the wrong column.
+        let usual = source.records.iter().map(StringRecord::len).min().unwrap_or(0);
+        let is_shifted = |line: &Line| {
+            let mut beyond = line.record.iter().skip(source.header.len());
+            line.record.len() > usual || beyond.any(|cell| !cell.trim().is_empty())
+        };
+        if let Some(line) = source.lines().find(is_shifted) {
+            return Err(line.damaged("it has more cells than the header"));
+        }
+        let is_repeated = |&(place, column): &(usize, &str)| {
+            !column.is_empty() && source.columns[column] != place
+        };
+        if let Some((_, column)) = source.header.iter().enumerate().find(is_repeated) {
+            refuse!("{name} has two columns named `{column}`; rename the one that was added");
+        }
         Ok(source)
     }
 
@@ -57,12 +72,15 @@ impl Source {
             record.iter().map(|name| name.trim().to_lowercase().replace([' ', '-'], "_")).collect()
         };
         let header = records.by_ref().map(names).find(|row| row.iter().any(|c| c == "setting"))?;
+        let records: Vec<_> = records.filter(|row| !row.as_slice().trim().is_empty()).collect();
+        let has_decimal_comma =
+            |cell: &str| cell.contains(',') && cell.trim().replace(',', ".").parse::<f64>().is_ok();
         Some(Self {
             path: path.to_owned(),
             columns: header.iter().map(str::to_owned).zip(0..).collect(),
+            decimal_comma: separator == b';' && records.iter().flatten().any(has_decimal_comma),
             header,
-            records: records.filter(|record| !record.as_slice().trim().is_empty()).collect(),
-            decimal_comma: separator == b';',
+            records,
         })
     }
 
@@ -123,7 +141,17 @@ impl<'a> Line<'a> {
     }
 
     fn with_decimal_point(self, text: &str) -> String {
-        if self.source.decimal_comma { text.replace(',', ".") } else { text.to_owned() }
+        // Beside decimal commas, a point sets thousands apart. Swapping the two gets that refused.
+        let swapped = |c| match c {
+            ',' => '.',
+            '.' => ',',
+            other => other,
+        };
+        if self.source.decimal_comma {
+            text.chars().map(swapped).collect()
+        } else {
+            text.to_owned()
+        }
     }
 
     pub fn damaged(self, cause: impl std::fmt::Display) -> BadInput {

@@ -3,12 +3,17 @@
 use mutexlab_harness::names::in_words;
 use mutexlab_harness::{BadInput, bad_input, refuse};
 
+use crate::input::number::is_quantity;
 use crate::input::table::Row;
 
 // The names of each column, best first, in lower case and without punctuation.
 const NODE: [&str; 7] = ["node", "nodeid", "nodename", "process", "client", "host", "pid"];
 const EVENT: [&str; 4] = ["event", "eventtype", "eventname", "action"];
-const RESOURCE: [&str; 1] = ["resource"];
+const RESOURCE: [&str; 6] = ["resource", "resourcename", "resourceid", "lock", "lockname", "mutex"];
+/// No one of these need tell all nodes apart, so those that a log has name a node together.
+const PARTS_OF_NODE: [&str; 3] = ["host", "process", "pid"];
+/// These may name the lock, or one holding of it. Either guess could give a wrong verdict.
+const PERHAPS_RESOURCE: [&str; 4] = ["lockid", "lockkey", "mutexid", "key"];
 /// The time's name is one of these, and then its unit.
 const TIME: [&str; 5] = ["time", "timestamp", "ts", "t", "epoch"];
 const UNITS: [(&[&str], u32); 4] = [
@@ -25,27 +30,35 @@ pub(super) struct Columns<'a> {
     time: usize,
     pub unit_nanos: u32,
     pub resource: Option<usize>,
+    /// In a log with no `resource`, a column that may have been meant as that.
+    pub perhaps_resource: Option<usize>,
 }
 
 enum Node<'a> {
-    InColumn(usize),
+    InColumns(Vec<usize>),
     Always(&'a str),
 }
 
 impl<'a> Columns<'a> {
     /// `sole_node` stands in for a missing column of nodes.
     pub fn of(header: &'a Row, sole_node: Option<&'a str>) -> Result<Self, BadInput> {
-        let node = find(header, &NODE)?.map(Node::InColumn).or(sole_node.map(Node::Always));
+        let node = find_node(header)?.map(Node::InColumns).or(sole_node.map(Node::Always));
         let node = node.ok_or_else(|| missing(header, "node"))?;
         let event = find(header, &EVENT)?.ok_or_else(|| missing(header, "event"))?;
         let (time, unit_nanos) = find_time(header)?;
-        Ok(Self { header, node, event, time, unit_nanos, resource: find(header, &RESOURCE)? })
+        let resource = find(header, &RESOURCE)?;
+        let perhaps_resource =
+            if resource.is_none() { find(header, &PERHAPS_RESOURCE)? } else { None };
+        Ok(Self { header, node, event, time, unit_nanos, resource, perhaps_resource })
     }
 
-    pub fn node(&self, row: &'a Row) -> &'a str {
-        match self.node {
-            Node::InColumn(column) => row.cell(column),
-            Node::Always(name) => name,
+    pub fn node(&self, row: &Row) -> String {
+        match &self.node {
+            Node::InColumns(columns) => {
+                let parts = columns.iter().map(|&column| row.cell(column));
+                parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/")
+            }
+            Node::Always(name) => (*name).to_owned(),
         }
     }
 
@@ -59,10 +72,15 @@ impl<'a> Columns<'a> {
         if UNITS.iter().any(same_unit) { number.trim_end() } else { cell }
     }
 
-    /// Whether `row` repeats the header, in any spelling.
+    /// Whether `row` has something under the event's heading, and a number under the time's.
+    pub fn are_filled_in(&self, row: &Row) -> bool {
+        !row.cell(self.event).is_empty() && is_quantity(row.cell(self.time))
+    }
+
+    /// Whether `row` repeats the header, in any spelling but with its columns in the same places.
     pub fn is_header(&self, row: &Row) -> bool {
         let repeats = |column| squeezed(row.cell(column)) == squeezed(self.header.cell(column));
-        repeats(self.event) && repeats(self.time)
+        repeats(self.event) && (0..self.header.width().max(row.width())).all(repeats)
     }
 }
 
@@ -100,6 +118,13 @@ fn find(header: &Row, names: &[&str]) -> Result<Option<usize>, BadInput> {
         }
     }
     Ok(None)
+}
+
+fn find_node(header: &Row) -> Result<Option<Vec<usize>>, BadInput> {
+    let Some(best) = find(header, &NODE)? else { return Ok(None) };
+    let parts = PARTS_OF_NODE.iter().filter_map(|&part| find(header, &[part]).transpose());
+    let parts = parts.collect::<Result<Vec<_>, _>>()?;
+    Ok(Some(if parts.contains(&best) { parts } else { vec![best] }))
 }
 
 fn find_time(header: &Row) -> Result<(usize, u32), BadInput> {

@@ -11,7 +11,7 @@ use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
 
 use super::number::Notation;
-use super::table::{Row, Table};
+use super::table::{HEADER_SEARCH_ROWS, Row, SEPARATORS, Table};
 use columns::Columns;
 
 const MOST_MEGABYTES: u64 = 200;
@@ -75,6 +75,7 @@ impl Log {
         }
         log.origin = log.find_origin()?;
         log.check_resources()?;
+        log.check_comments()?;
         Ok(log)
     }
 
@@ -91,27 +92,42 @@ impl Log {
     /// Without a column of nodes, all rows are those of `sole_node`.
     fn add_file(&mut self, text: &str, sole_node: Option<&str>) -> Result<(), BadInput> {
         let Some(table) = Table::find(text, |row, _| columns::likeness(row)) else {
-            refuse!("has no header; begin it with the line `node,event,time_ms`");
+            refuse!(
+                "has no header in lines 1 to {HEADER_SEARCH_ROWS}; a log is CSV that begins with \
+                 the line `node,event,time_ms`"
+            );
         };
+        table.check_quotes()?;
         let at = |row: &Row| format!("line {}", row.line);
         let columns = Columns::of(&table.header, sole_node);
-        let columns = columns.map_err(|error| error.within(at(&table.header)))?;
-        let rows = || table.rows().filter(|row| !is_comment(row) && !columns.is_header(row));
+        let columns = &columns.map_err(|error| error.within(at(&table.header)))?;
+        let rows = || {
+            let above = table.rows_above().filter(|row| is_event(row, columns));
+            let is_comment = |row: &Row| row.cell(0).starts_with('#') && !is_event(row, columns);
+            above.chain(table.rows().filter(move |row| !is_comment(row) && !columns.is_header(row)))
+        };
+        if let Some(column) = columns.perhaps_resource {
+            require_one_lock(rows(), column, table.header.cell(column))?;
+        }
         let times: Vec<String> = rows().map(|row| columns.time(&row).to_owned()).collect();
         let notation = Notation::of(times.iter().map(String::as_str), table.separator);
         for row in rows() {
-            row.fit(table.header.width())?;
-            self.add_row(&row, &columns, notation).map_err(|error| error.within(at(&row)))?;
+            table.fit(&row, table.header.width())?;
+            self.add_row(&row, columns, notation).map_err(|error| error.within(at(&row)))?;
         }
         Ok(())
     }
 
     fn add_row(&mut self, row: &Row, columns: &Columns, style: Notation) -> Result<(), BadInput> {
+        if known_action(row.cell(columns.event)).is_none() && columns::likeness(row) > 1 {
+            refuse!("a second header has other columns; give each part as a file of its own");
+        }
+        let node = columns.node(row);
         let filled = |what, text| match text {
             "" => Err(bad_input!("the {what} is missing; fill it in, or remove the row")),
             _ => Ok(text),
         };
-        let node = filled("node", columns.node(row))?;
+        let node = filled("node", node.as_str())?;
         let action = action(filled("event", row.cell(columns.event))?)?;
         let nanos = nanos(filled("time", columns.time(row))?, columns.unit_nanos, style)?;
         let resource = columns.resource.map_or("", |column| row.cell(column));
@@ -147,6 +163,23 @@ impl Log {
         Ok(first.nanos)
     }
 
+    /// A name may begin with `#`, but a row that was commented out must not pass for another's.
+    fn check_comments(&self) -> Result<(), BadInput> {
+        let is_commented = |names: &IndexSet<String>, position: usize| {
+            let rest = names[position].strip_prefix('#');
+            rest.is_some_and(|rest| rest.starts_with([' ', '#']) || names.contains(rest))
+        };
+        let commented = self.events.iter().find(|event| {
+            is_commented(&self.nodes, event.node) || is_commented(&self.resources, event.resource)
+        });
+        match commented {
+            Some(event) => {
+                refuse!("{} is both a comment and an event; remove it, or its #", self.place(event))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Rows whose resource is missing or misspelled would be judged apart, hiding an overlap.
     fn check_resources(&self) -> Result<(), BadInput> {
         let mut spellings = HashMap::new();
@@ -173,8 +206,32 @@ pub(crate) fn namesake<'a>(names: &'a IndexSet<String>, name: &str) -> Option<&'
     names.iter().find(|&other| other != name && names::normalize(other) == plain)
 }
 
-fn is_comment(row: &Row) -> bool {
-    row.cell(0).starts_with('#') && row.cells().all(|cell| known_action(cell).is_none())
+/// Whether a row that could be a title or a comment is meant as an event, even as a faulty one.
+fn is_event(row: &Row, columns: &Columns) -> bool {
+    // A row from another file may have another separator.
+    let words =
+        || row.cells().flat_map(|cell| cell.split(SEPARATORS.map(char::from))).map(str::trim);
+    let has_action = words().any(|word| known_action(word).is_some());
+    let has_digits = words().any(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+    (has_action && has_digits) || (columns.are_filled_in(row) && !row.cell(0).starts_with("# "))
+}
+
+/// Refuses `rows` that differ in a column that may name their lock.
+fn require_one_lock(
+    mut rows: impl Iterator<Item = Row>,
+    column: usize,
+    heading: &str,
+) -> Result<(), BadInput> {
+    let Some(first) = rows.next() else { return Ok(()) };
+    match rows.find(|row| row.cell(column) != first.cell(column)) {
+        Some(row) => refuse!(
+            "lines {} and {} differ in `{heading}`; head that column `resource` if it names \
+             separate locks, or `note` if there is one lock",
+            first.line,
+            row.line
+        ),
+        None => Ok(()),
+    }
 }
 
 fn position(names: &mut IndexSet<String>, name: &str) -> usize {
@@ -192,12 +249,13 @@ fn action(text: &str) -> Result<LogEvent, BadInput> {
 
 fn nanos(text: &str, unit_nanos: u32, notation: Notation) -> Result<i128, BadInput> {
     let number = notation.parse(text)?;
-    // A spreadsheet shows a number of twelve digits or more as `1.76723E+12`, and saves it so.
-    let abridged = text.split_once("E+").is_some_and(|(digits, _)| digits.len() <= 7);
-    if abridged && number >= Decimal::from(100_000_000_000_u64) {
+    // Spreadsheets, awk and C++ streams write a long number with six digits, as `1.76723e+12`.
+    let digits = text.to_lowercase().find("e+").unwrap_or(usize::MAX);
+    let least_abridged: u64 = if digits < 4 { 100_000_000_000 } else { 1_000_000_000 };
+    if digits <= 7 && number >= Decimal::from(least_abridged) {
         refuse!(
             "`{text}` has lost its last digits, as a spreadsheet does to long numbers; use the \
-             original file, or format the column as a plain number"
+             original file, or write the times as plain numbers"
         );
     }
     let nanos = number.checked_mul(unit_nanos.into()).and_then(|nanos| nanos.round().to_i128());

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use mutexlab_harness::names::normalize;
 use mutexlab_harness::{BadInput, refuse};
 
-use super::{LatencyMatrix, add, number_in};
-use crate::input::number::Notation;
+use super::{LatencyMatrix, add, count_numbers, counts_up, number_in};
+use crate::input::number::{Notation, is_number};
 use crate::input::table::{Row, Table};
 
 pub(super) fn parse(text: &str) -> Result<LatencyMatrix, BadInput> {
@@ -16,11 +16,20 @@ pub(super) fn parse(text: &str) -> Result<LatencyMatrix, BadInput> {
              `from,east,west`, then `east,,60`, then `west,62,`"
         );
     };
+    table.check_quotes()?;
     let rows: Vec<Row> = table.rows().collect();
     let side = side_column(&rows);
     // R leaves out the corner cell, which puts each name one column to the left of its values.
     let regions = row_names(&rows);
     let shift = usize::from(regions.contains(&normalize(table.header.cell(side))));
+
+    if shift == 0 && could_be_latencies(&table.header, side) {
+        refuse!(
+            "line {}: these numbers could be names or latencies; write `from` in the corner if \
+             they are names, or else leave nothing but numbers in the matrix",
+            table.header.line
+        );
+    }
 
     let mut matrix = LatencyMatrix::default();
     let mut value_columns = Vec::new();
@@ -33,6 +42,12 @@ pub(super) fn parse(text: &str) -> Result<LatencyMatrix, BadInput> {
             value_columns.push(column + shift);
         }
     }
+    let is_data = |row: &Row| {
+        count_numbers(row) > 0 && matrix.columns.contains_key(&normalize(row.cell(side)))
+    };
+    if let Some(row) = table.rows_above().find(is_data) {
+        refuse!("line {}: this row stands above the header; move the header to the top", row.line);
+    }
     let cells = rows.iter().flat_map(|row| value_columns.iter().map(|&column| row.cell(column)));
     let notation = Notation::of(cells.filter_map(number_in), table.separator);
     for row in &rows {
@@ -41,7 +56,17 @@ pub(super) fn parse(text: &str) -> Result<LatencyMatrix, BadInput> {
         if is_note(&values) && !matrix.columns.contains_key(&normalize(name)) {
             continue;
         }
-        row.fit(table.header.width() + shift)?;
+        table.fit(row, table.header.width() + shift)?;
+        // There is no telling which cell a short row lacks, unless it is the row's own, at its end.
+        let own = matrix.columns.get_index_of(&normalize(name)).map(|own| value_columns[own]);
+        if value_columns.iter().any(|&column| column >= row.length() && Some(column) != own) {
+            refuse!(
+                "line {}: {} cells under a header of {}; leave an empty cell where there is no value",
+                row.line,
+                row.length(),
+                table.header.width() + shift
+            );
+        }
         let added = add_row(&mut matrix, name, &values, notation);
         added.map_err(|error| error.within(format!("line {}", row.line)))?;
     }
@@ -54,15 +79,22 @@ fn add_row(
     values: &[&str],
     notation: Notation,
 ) -> Result<(), BadInput> {
-    if name.is_empty() {
-        refuse!("the row has values but no name; put its region in the first cell");
-    }
     let row = add(&mut matrix.rows, "row", name)?;
     for (column, text) in values.iter().enumerate() {
         let stored = matrix.set((row, column), text, notation);
         stored.map_err(|error| error.within(format!("column `{}`", matrix.columns[column])))?;
     }
     Ok(())
+}
+
+/// Whether `header` may be the first row of a matrix without names, with a flaw that hid as much.
+fn could_be_latencies(header: &Row, side: usize) -> bool {
+    let corner = number_in(header.cell(side)).unwrap_or_default();
+    let is_heading =
+        corner.starts_with(char::is_alphabetic) && !corner.contains(|c: char| c.is_ascii_digit());
+    let names: Vec<&str> = header.cells().skip(side + 1).filter_map(number_in).collect();
+    let are_numbers = !names.is_empty() && names.iter().all(|name| is_number(name));
+    are_numbers && !is_heading && (is_number(corner) || !counts_up(&names))
 }
 
 /// Whether a row or a column holds only words, as footnotes and remarks do.
@@ -91,5 +123,11 @@ fn row_names(rows: &[Row]) -> HashSet<String> {
 
 fn names_shared_with_rows(header: &Row, below: &[Row]) -> usize {
     let mut names = row_names(below);
+    // In a list of pairs, such as `east,west,60`, any row would pass for a header.
+    let is_value = |cell: &str| is_number(cell) && !names.contains(&normalize(cell));
+    let has_value = header.cells().skip(1).filter_map(number_in).any(is_value);
+    if has_value && !names.iter().any(|name| is_number(name)) {
+        return 0;
+    }
     header.cells().filter(|cell| names.remove(&normalize(cell))).count()
 }

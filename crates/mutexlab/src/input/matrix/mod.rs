@@ -1,7 +1,9 @@
 //! Latencies between named regions, from CSV or nested JSON.
 
+mod bare;
 mod grid;
 mod nested;
+mod unique_keys;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -11,7 +13,8 @@ use mutexlab_harness::names::{self, normalize};
 use mutexlab_harness::{BadInput, bad_input, refuse};
 use rust_decimal::prelude::ToPrimitive;
 
-use super::number::Notation;
+use super::number::{Notation, is_number};
+use super::table::Row;
 
 const MOST_MEGABYTES: u64 = 20;
 /// One day, the longest time that a user may write anywhere.
@@ -35,8 +38,8 @@ pub struct LatencyMatrix {
 }
 
 impl LatencyMatrix {
-    /// Reads a table with region names along its top and down its side, or JSON of the form
-    /// `{"from": {"to": 12.5}}`, which may lie inside other objects.
+    /// Reads a table with region names along its top and down its side, a square of bare numbers, or
+    /// JSON of the form `{"from": {"to": 12.5}}`, which may lie inside other objects.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, BadInput> {
         let source = path.as_ref().display().to_string();
         match super::read_text(path.as_ref(), MOST_MEGABYTES).and_then(|text| Self::parse(&text)) {
@@ -47,7 +50,10 @@ impl LatencyMatrix {
 
     /// Reads the text of such a file.
     pub fn parse(text: &str) -> Result<Self, BadInput> {
-        if text.trim_start().starts_with('{') { nested::parse(text) } else { grid::parse(text) }
+        if text.trim_start().starts_with('{') {
+            return nested::parse(text);
+        }
+        bare::parse(text)?.map_or_else(|| grid::parse(text), Ok)
     }
 
     /// The names of the rows, in the order of the file.
@@ -58,21 +64,21 @@ impl LatencyMatrix {
     /// Milliseconds from each of `regions` to each, in the order asked. Only the latency within one
     /// region can be `None`; a pair of two regions without a value is refused.
     pub fn select(&self, regions: &[impl AsRef<str>]) -> Result<Vec<Vec<Option<f64>>>, BadInput> {
+        let known = self.names();
+        let spelling = |region: &str| Ok(known[names::find("region", region, &known)?].as_str());
         let select = || {
-            let names = regions.iter().map(|region| self.spelling(region.as_ref()));
-            let names = names.collect::<Result<Vec<_>, _>>()?;
+            let names = regions.iter().map(|region| spelling(region.as_ref()));
+            let names = names.collect::<Result<Vec<_>, BadInput>>()?;
             let row = |from| names.iter().map(|to| self.between(from, to)).collect();
             names.iter().copied().map(row).collect::<Result<_, BadInput>>()
         };
         select().map_err(|error| error.within(&self.source))
     }
 
-    /// `region` as the file spells it.
-    fn spelling(&self, region: &str) -> Result<&str, BadInput> {
+    /// Every region that has a row or a column.
+    pub(crate) fn names(&self) -> Vec<String> {
         let only_columns = self.columns.iter().filter(|(key, _)| !self.rows.contains_key(*key));
-        let known: Vec<&String> =
-            self.rows.iter().chain(only_columns).map(|(_, name)| name).collect();
-        Ok(known[names::find("region", region, &known)?])
+        self.rows.iter().chain(only_columns).map(|(_, name)| name.clone()).collect()
     }
 
     fn between(&self, from: &str, to: &str) -> Result<Option<f64>, BadInput> {
@@ -110,8 +116,22 @@ fn number_in(cell: &str) -> Option<&str> {
     (!blank).then(|| cell.strip_suffix("ms").unwrap_or(cell).trim_end())
 }
 
+fn count_numbers(row: &Row) -> usize {
+    row.cells().filter_map(number_in).filter(|cell| is_number(cell)).count()
+}
+
+/// Whether `cells` are 0, 1, 2… or 1, 2, 3….
+fn counts_up(cells: &[&str]) -> bool {
+    let counts_from =
+        |first: usize| cells.iter().zip(first..).all(|(cell, n)| cell.parse() == Ok(n));
+    cells.len() > 1 && (counts_from(0) || counts_from(1))
+}
+
 /// Adds a region to the rows or the columns, and gives its position there.
 fn add(side: &mut IndexMap<String, String>, what: &str, name: &str) -> Result<usize, BadInput> {
+    if name.trim().is_empty() {
+        refuse!("a {what} has values but no name; give it that of its region");
+    }
     match side.insert_full(normalize(name), name.to_owned()) {
         (position, None) => Ok(position),
         _ => refuse!("`{name}` has a second {what}; keep one of them"),

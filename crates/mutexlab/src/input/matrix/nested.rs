@@ -2,18 +2,21 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexMap;
 use mutexlab_harness::names::{in_words, normalize};
 use mutexlab_harness::{BadInput, bad_input, refuse};
 use serde_json::{Map, Value};
 
+use super::unique_keys::UniqueKeys;
 use super::{LatencyMatrix, add, number_in};
 use crate::input::number::Notation;
 
 type Object = Map<String, Value>;
 
 pub(super) fn parse(text: &str) -> Result<LatencyMatrix, BadInput> {
-    let root: Object =
-        serde_json::from_str(text).map_err(|error| bad_input!("not valid JSON: {error}"))?;
+    let invalid = |error| bad_input!("not valid JSON: {error}");
+    let root: Object = serde_json::from_str(text).map_err(invalid)?;
+    serde_json::from_str::<UniqueKeys>(text).map_err(|error| bad_input!("{error}"))?;
     match matrices_in(&root, "").as_slice() {
         [(_, rows)] => from_rows(rows),
         [] => refuse!(
@@ -48,7 +51,9 @@ fn from_rows(rows: &Object) -> Result<LatencyMatrix, BadInput> {
     let mut matrix = LatencyMatrix::default();
     for (from, cells) in children(rows) {
         let row = add(&mut matrix.rows, "row", from)?;
+        let mut seen = IndexMap::new();
         for (to, value) in cells {
+            add(&mut seen, "column", to).map_err(|error| error.within(format!("from `{from}`")))?;
             let (column, _) = matrix.columns.insert_full(normalize(to), to.clone());
             let stored = match value {
                 Value::String(text) => matrix.set((row, column), text.trim(), quoted),
@@ -56,6 +61,10 @@ fn from_rows(rows: &Object) -> Result<LatencyMatrix, BadInput> {
             };
             stored.map_err(|error| error.within(format!("from `{from}` to `{to}`")))?;
         }
+    }
+    let is_lost = |name: &str| matrix.columns.contains_key(&normalize(name));
+    if let Some((from, _)) = rows.iter().find(|(from, row)| !row.is_object() && is_lost(from)) {
+        refuse!(r#"the row of `{from}` is no object; write it as {{"west": 60}}, or remove it"#);
     }
     Ok(matrix)
 }

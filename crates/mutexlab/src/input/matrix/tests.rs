@@ -64,3 +64,50 @@ fn mistakes_are_refused_with_their_place() {
     let twice = r#"{"p50": {"a": {"a": 1}}, "p99": {"a": {"a": 2}}}"#;
     assert!(error(twice).contains("`.p50` and `.p99`"));
 }
+
+#[test]
+fn a_square_of_numbers_is_all_latencies() {
+    let expected = vec![
+        vec![None, Some(12.0), Some(30.5)],
+        vec![Some(12.0), None, Some(44.0)],
+        vec![Some(30.5), Some(44.0), None],
+    ];
+    for form in [
+        "0\t12\t30.5\n12\t0\t44\n30.5\t44\t0\n",
+        "# round trips\n  0   12 30.5\n 12    0   44\n30.5  44    0\n",
+        ",12,30.5\n12,,44\n30.5,44,\n",
+        "-;12;30,5\n12;-;44\n30,5;44;-\nMeasured in May\n",
+        // The same with numbers for names.
+        ",0,1,2\n0,,12,30.5\n1,12,,44\n2,30.5,44,\n",
+        "from,0,1,2\n0,0,12,30.5\n1,12,0,44\n2,30.5,44,0\n",
+        "0,1,2\n0,0,12,30.5\n1,12,0,44\n2,30.5,44,0\n",
+    ] {
+        assert_eq!(select(form, &["0", "1", "2"]), Ok(expected.clone()), "{form}");
+    }
+    let named = "a,b,c\n0,12,30.5\n12,0,44\n30.5,44,0\n";
+    assert_eq!(select(named, &["a", "b", "c"]), Ok(expected));
+}
+
+#[test]
+fn what_would_be_misread_is_refused() {
+    for (text, cause) in [
+        ("0,1,2\n1,0,7\n2,7,0\n", "line 1: these numbers could be names or latencies"),
+        ("0,5,6,9\n5,0,7,9\n6,7,0,9\n", "line 1: 4 cells in one of 3 rows"),
+        ("0,5,6\n5,0,7\n6,slow,0\n", "line 1: these numbers could be names"),
+        ("NA,5,9\n5,0,7\n9,7,0\n", "line 1: these numbers could be names"),
+        ("0,5,slow\n5,0,7\n6,7,0\n", "line 1: this row of numbers has a word"),
+        ("src,dst,ms\n0,1,10\n0,2,20\n1,2,30\n", "line 4: a region would be further"),
+        ("src,dst,ms\na,b,10\nb,a,20\n", "no header"),
+        ("a,,5,6\nfrom,a,x,y\nx,5,,7\ny,6,7,\n", "line 1: this row stands above the header"),
+        ("from,a,b,c\na,5,6\nb,5,7\nc,6,7\n", "line 2: 3 cells under a header of 4"),
+        ("from,a,b\na,,5\nb,5,5,\n", "line 3: 4 cells under a header of 3"),
+        ("from,a,b,note\na,,5,\nb,5,,\"old\nc,1,1,\n", "line 3: a quote opens"),
+        ("from,a,b\na,,\"1,200\"\nb,\"1,300\",\n", "decimals or thousands"),
+        (r#"{"a": {"b": 1, "b": 2}, "b": {"a": 1}}"#, "`b` is given twice"),
+        (r#"{"a": {"b": 1, "B": 2}, "b": {"a": 1}}"#, "`B` has a second column"),
+        (r#"{"a": {"b": 1, "c": 2}, "b": {"a": 1}, "c": [2, 3]}"#, "row of `c` is no object"),
+    ] {
+        let error = LatencyMatrix::parse(text).expect_err(text).0;
+        assert!(error.contains(cause), "{text}: {error}");
+    }
+}
