@@ -10,6 +10,7 @@ mod expected;
 mod node;
 mod outbox;
 mod process;
+mod time;
 mod timer;
 
 pub use about::{About, Family, Tolerates};
@@ -18,4 +19,5 @@ pub use expected::{Expected, Regime};
 pub use node::NodeId;
 pub use outbox::{Outbox, Recipient};
 pub use process::{Input, Misuse, Phase, Process};
+pub use time::parse_time;
 pub use timer::{Timeout, Timer, TimerChange};

@@ -4,7 +4,10 @@ use std::fmt;
 use std::ops::Add;
 use std::time::Duration;
 
+use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::parse_time;
 
 /// The name of one of a process's timers. The algorithm chooses the number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,7 +23,7 @@ pub struct Timer(pub u32);
 /// let lease = Timeout::delays(2) + Timeout::sections(1);
 /// ```
 ///
-/// As an option, write `Option<Timeout>`: users then give a fixed time, such as `lease=200ms`.
+/// It can be an option, with any default. Users then give a fixed time, such as `lease=200ms`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Timeout {
@@ -64,7 +67,8 @@ impl Add for Timeout {
 impl fmt::Display for Timeout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parts = [
-            (self.delays > 0).then(|| format!("{} × delay", self.delays)),
+            (self.delays > 0 || *self == Self::default())
+                .then(|| format!("{} × delay", self.delays)),
             (self.sections > 0).then(|| format!("{} × section", self.sections)),
             (!self.fixed.is_zero()).then(|| humantime::format_duration(self.fixed).to_string()),
         ];
@@ -78,16 +82,31 @@ impl Serialize for Timeout {
     }
 }
 
+/// Reads a time, and also all that [`Serialize`] writes: to set one option, the defaults of the
+/// others are written out and read back.
 impl<'de> Deserialize<'de> for Timeout {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = String::deserialize(deserializer)?;
-        match humantime::parse_duration(&text) {
-            Ok(time) if !time.is_zero() => Ok(Self::fixed(time)),
-            _ => {
-                Err(serde::de::Error::custom("write a time above zero with its unit, as in 200ms"))
-            }
-        }
+        let (delays, rest) = leading_multiple(&text, " × delay");
+        let (sections, rest) = leading_multiple(rest, " × section");
+        let fixed = match rest {
+            "" if !text.is_empty() => Duration::ZERO,
+            _ => match parse_time(rest).map_err(D::Error::custom)? {
+                Duration::ZERO => {
+                    return Err(D::Error::custom("write a time above zero, as in 200ms"));
+                }
+                time => time,
+            },
+        };
+        Ok(Self { delays, sections, fixed })
     }
+}
+
+/// The count of `unit` with which the sum `text` begins, or else 0, and the rest of the sum.
+fn leading_multiple<'a>(text: &'a str, unit: &str) -> (u32, &'a str) {
+    let (term, rest) = text.split_once(" + ").unwrap_or((text, ""));
+    let count = term.strip_suffix(unit).and_then(|count| count.parse().ok());
+    count.map_or((0, text), |count| (count, rest))
 }
 
 /// What a handler asked of one timer.
@@ -97,4 +116,37 @@ pub enum TimerChange {
     Set(Timer, Timeout),
     /// Stop it, if it runs.
     Cancel(Timer),
+}
+
+#[cfg(test)]
+mod tests {
+    use serde::de::value::{Error, StrDeserializer};
+
+    use super::*;
+
+    fn read(text: &str) -> Result<Timeout, String> {
+        Timeout::deserialize(StrDeserializer::<Error>::new(text)).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn a_timeout_is_written_as_any_other_time() {
+        for (text, millis) in [("1M", 60_000), (".5s", 500), ("50MS", 50), ("2000μs", 2)] {
+            assert_eq!(read(text), Ok(Timeout::fixed(Duration::from_millis(millis))), "{text}");
+        }
+        for (text, cause) in
+            [("5", "no unit"), ("0ms", "above zero"), ("1month", "one day"), ("", "not a time")]
+        {
+            assert!(read(text).unwrap_err().contains(cause), "{text}");
+        }
+    }
+
+    #[test]
+    fn every_timeout_reads_back() {
+        for (delays, sections) in [(0, 0), (2, 0), (0, 1), (4, 3)] {
+            for fixed in [Duration::ZERO, Duration::from_nanos(90_000_001_500)] {
+                let timeout = Timeout { delays, sections, fixed };
+                assert_eq!(read(&timeout.to_string()), Ok(timeout));
+            }
+        }
+    }
 }

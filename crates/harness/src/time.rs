@@ -5,6 +5,7 @@ use std::ops::{Add, AddAssign, Mul, Sub};
 use std::str::FromStr;
 use std::time::Duration;
 
+use mutexlab_core::parse_time;
 use serde::{Deserialize, Serialize};
 
 use crate::{BadInput, refuse};
@@ -19,8 +20,6 @@ impl Time {
     pub const ZERO: Self = Self(0);
     /// Later than anything that happens: about 584 years.
     pub const NEVER: Self = Self(u64::MAX);
-    /// The longest time that a user may write: one day.
-    const LONGEST_INPUT: Duration = Duration::from_secs(86_400);
 
     /// A whole number of nanoseconds.
     #[inline]
@@ -135,27 +134,13 @@ impl FromStr for Time {
     type Err = BadInput;
 
     fn from_str(text: &str) -> Result<Self, BadInput> {
-        let text = text.trim();
-        if text.starts_with('-') {
-            refuse!("`{text}` is negative; write a time of 0 or more");
-        }
-        match text.parse::<f64>() {
-            Ok(0.0) => return Ok(Self::ZERO),
-            Ok(number) if number.is_finite() => {
-                refuse!("`{text}` has no unit; write {text}ms, {text}us or {text}s")
-            }
-            _ => {}
-        }
-        // humantime wants a digit before the point and the micro sign, and reads `M` as a month.
-        let zero = if text.starts_with('.') { "0" } else { "" };
-        let spelled = format!("{zero}{}", text.to_lowercase().replace('μ', "u"));
-        match humantime::parse_duration(&spelled) {
-            Ok(time) if time <= Self::LONGEST_INPUT => Ok(time.into()),
-            Ok(_) => refuse!("`{text}` is too long; write a time of one day or less"),
-            Err(_) if text.contains("..") => {
-                refuse!("`{text}` is not one time; to sweep it, add :log=5, :points=5 or :step=")
-            }
-            Err(_) => refuse!("`{text}` is not a time; write one such as 0, 250us, 1.5ms or 2s"),
+        match parse_time(text) {
+            Ok(time) => Ok(time.into()),
+            Err(_) if text.contains("..") => refuse!(
+                "`{}` is not one time; to sweep it, add :log=5, :points=5 or :step=",
+                text.trim()
+            ),
+            Err(cause) => Err(BadInput(cause)),
         }
     }
 }

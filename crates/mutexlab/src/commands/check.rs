@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 use mutexlab_check::{Budget, Faults, Limit, MAX_PROCESSES, Method, Plan, Report};
+use mutexlab_core::parse_time;
 use mutexlab_harness::{BadInput, Network, Verdict, refuse};
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
-use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
-use super::{jobs, output};
+use super::{jobs, memory, output};
 use crate::checking::{overview, story};
 use crate::{Algorithm, Lab};
 
@@ -91,7 +91,7 @@ pub struct Args {
     #[arg(long, value_name = "SIZE", value_parser = memory, help_heading = "Effort")]
     max_memory: Option<u64>,
     /// The most time for each search, such as 90s [default: no limit]
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration, help_heading = "Effort")]
+    #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = "Effort")]
     max_time: Option<Duration>,
     /// The steps of random schedules at each size up to 7; larger sizes get a quarter
     #[arg(long, value_name = "N", default_value_t = Plan::default().steps, help_heading = "Effort")]
@@ -165,7 +165,7 @@ impl Args {
             Some(_) => Budget { states: MAX_STATES_OF_ONE_SEARCH, jobs, ..Budget::default() },
             None => Plan::default().budget,
         };
-        let share = free_memory().map_or(u64::MAX, |free| free / 2 / at_once as u64);
+        let share = memory::free().map_or(u64::MAX, |free| free / 2 / at_once as u64);
         let bytes = self.max_memory.unwrap_or(share.min(usual.bytes as u64));
         let budget = Budget {
             states: self.max_states.map_or(usual.states, NonZeroU64::get),
@@ -177,14 +177,6 @@ impl Args {
         let faults = Faults { crashes, restarts, joins, leaves, ..Faults::default() };
         Plan { network, requests, faults, budget, steps, seed }
     }
-}
-
-/// What this process could still take, within its container if it has one.
-fn free_memory() -> Option<u64> {
-    let ram = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
-    let system = System::new_with_specifics(ram);
-    let allowed = system.cgroup_limits().map(|it| it.total_memory.saturating_sub(it.rss));
-    allowed.into_iter().chain([system.available_memory()]).filter(|&bytes| bytes > 0).min()
 }
 
 fn check_each(

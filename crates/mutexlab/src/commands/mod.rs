@@ -6,10 +6,12 @@ mod compare;
 mod jobs;
 mod list;
 mod logs;
+mod memory;
 mod output;
 mod report;
 mod trace;
 
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::ExitCode;
@@ -53,7 +55,16 @@ enum Command {
 
 pub fn main(lab: &Lab) -> ExitCode {
     report_each_panic_once();
-    ExitCode::from(match run(lab, Cli::parse().command) {
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        // clap's own printing would pass on whatever the faulty argument holds.
+        Err(mistake) if mistake.use_stderr() => {
+            output::note(mistake.to_string().trim_end());
+            return ExitCode::from(EXIT_BAD_INPUT);
+        }
+        Err(help) => help.exit(),
+    };
+    ExitCode::from(match run(lab, command) {
         Ok(verdict) => verdict.exit_code(),
         Err(error) => {
             output::note(format_args!("error: {error}"));
@@ -85,12 +96,15 @@ pub fn program_name() -> String {
 /// A handler's panic is a finding, and a search may meet it thousands of times. Its place in the
 /// source is worth printing, but only once.
 fn report_each_panic_once() {
-    let print = std::panic::take_hook();
     let reported = Mutex::new(BTreeSet::new());
     std::panic::set_hook(Box::new(move |panic| {
         let place = panic.location().map(ToString::to_string);
         if reported.lock().is_ok_and(|mut reported| reported.insert(place)) {
-            print(panic);
+            output::note(panic);
+            let backtrace = Backtrace::capture();
+            if backtrace.status() == BacktraceStatus::Captured {
+                output::note(backtrace);
+            }
         }
     }));
 }

@@ -1,4 +1,6 @@
 //! What the commands share: stdout, stderr, progress, and where results go.
+//!
+//! All text goes out through here, so that no name or file can steer the terminal.
 
 use std::fmt::Display;
 use std::fs;
@@ -23,7 +25,7 @@ pub enum Format {
 /// Writes `text` to stdout. A reader that has gone away is no error.
 pub fn print(text: &str) -> Result<(), BadInput> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout.write_all(escape_controls(text).as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(bad_input!("cannot write to stdout: {error}"))
         }
@@ -42,13 +44,43 @@ pub fn print_summary(results: &Results, format: Format) -> Result<(), BadInput> 
 
 /// Writes a line to stderr, if anyone is listening.
 pub fn note(line: impl Display) {
-    writeln!(io::stderr(), "{line}").ok();
+    writeln!(io::stderr(), "{}", escape_controls(&line.to_string())).ok();
+}
+
+/// `text` with each control character but line feeds and tabs spelled out: `\u001b`. That is how
+/// JSON spells them, so JSON keeps its meaning.
+fn escape_controls(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() && !matches!(c, '\n' | '\t') {
+            escaped += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
 }
 
 /// A progress bar on stderr, which stays hidden unless that is a terminal.
-pub fn progress_bar(steps: usize) -> ProgressBar {
+pub struct Progress(ProgressBar);
+
+pub fn progress_bar(steps: usize) -> Progress {
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {wide_msg}");
-    ProgressBar::new(steps as u64).with_style(style.expect("the template is valid"))
+    Progress(ProgressBar::new(steps as u64).with_style(style.expect("the template is valid")))
+}
+
+impl Progress {
+    pub fn set_message(&self, message: impl Display) {
+        self.0.set_message(escape_controls(&message.to_string()).replace('\n', " "));
+    }
+
+    pub fn inc(&self, steps: u64) {
+        self.0.inc(steps);
+    }
+
+    pub fn finish_and_clear(&self) {
+        self.0.finish_and_clear();
+    }
 }
 
 /// Makes a new, empty folder under `results/runs/`, named for the time and for `command`.
