@@ -7,6 +7,9 @@ use mutexlab_core::MutexAlgorithm;
 
 pub mod support;
 
+/// A checksum of this crate's source, by which saved results tell whether an algorithm has changed.
+pub const SOURCE_CHECKSUM: &str = env!("SOURCE_CHECKSUM");
+
 /// The sets in which the algorithms are offered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shelf {

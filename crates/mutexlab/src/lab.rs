@@ -89,6 +89,12 @@ impl Lab {
         self.entries.iter().map(|entry| &entry.about)
     }
 
+    /// Whether `algorithm` ships with mutexlab, and was not added.
+    pub(crate) fn is_builtin(&self, algorithm: &Algorithm) -> bool {
+        let name = algorithm.about().name;
+        self.entries.iter().any(|entry| entry.about.name == name && entry.shelf.is_some())
+    }
+
     /// Each algorithm's options by name with their defaults, in the order of [`abouts`](Self::abouts).
     pub(crate) fn default_options(&self) -> impl Iterator<Item = Map<String, Value>> {
         self.entries.iter().map(|entry| (entry.default_options)())

@@ -18,6 +18,9 @@ pub(crate) struct Manifest {
     pub mutexlab_format: u32,
     pub title: String,
     pub tool_version: String,
+    /// A checksum of the algorithms' code. The first folders have none.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub code: String,
     /// Each kind of machine that ran some of it, in alphabetical order.
     pub machines: Vec<String>,
     /// A checksum of the whole experiment, the same in each of its shards.
@@ -43,6 +46,7 @@ impl Manifest {
             mutexlab_format: FORMAT,
             title: plan.title.clone(),
             tool_version: plan.tool_version.clone(),
+            code: plan.code.clone(),
             machines: vec![plan.machine.clone()],
             fingerprint: format!("{:08x}", crc32fast::hash(&bytes)),
             baseline: plan.baseline.clone(),
@@ -92,7 +96,11 @@ impl Manifest {
             let (own, other) = (&self.tool_version, &other.tool_version);
             return Some(format!("runs made by mutexlab {own}, not {other}"));
         }
-        (self.fingerprint != other.fingerprint).then(|| "a different experiment".to_owned())
+        if self.fingerprint != other.fingerprint {
+            return Some("a different experiment".to_owned());
+        }
+        (self.code != other.code)
+            .then(|| "runs made by another build, whose algorithms may differ".to_owned())
     }
 
     /// How much of its experiment the folder holds, in words.

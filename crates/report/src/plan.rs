@@ -24,6 +24,8 @@ pub struct Plan {
     pub shard: Option<Shard>,
     /// The version of the program.
     pub tool_version: String,
+    /// A checksum of the algorithms' code. Runs of different code never share a result.
+    pub code: String,
     /// The machine that runs it, in a line.
     pub machine: String,
 }

@@ -25,7 +25,8 @@ pub(super) enum Entry {
     Run(Box<RunRecord>),
 }
 
-/// An open journal. No other process can open it until this one is dropped.
+/// An open journal. Where the file system has locks, no other process can open it until this one
+/// is dropped.
 #[derive(Debug)]
 pub(super) struct Journal {
     file: File,
@@ -43,8 +44,8 @@ impl Journal {
         let opened = fs::create_dir_all(folder).and_then(|()| options.open(&path));
         let file = opened.map_err(|error| unwritable(folder, &error))?;
         match file.try_lock() {
-            Ok(()) => Ok(Self { file, path, length: 0 }),
-            Err(TryLockError::Error(error)) => Err(unwritable(folder, &error)),
+            // Some cluster file systems have no locks, and each says so with another error.
+            Ok(()) | Err(TryLockError::Error(_)) => Ok(Self { file, path, length: 0 }),
             Err(TryLockError::WouldBlock) => refuse!(
                 "another mutexlab is writing to {}; wait for it, or choose another --out",
                 folder.display()

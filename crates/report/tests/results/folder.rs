@@ -166,6 +166,28 @@ fn joining_refuses_gaps_overlaps_unfinished_shards_and_mixed_definitions() {
 }
 
 #[test]
+fn runs_of_other_code_are_neither_shown_nor_resumed_nor_joined() {
+    let (root, mut study) = (tempdir().unwrap(), bare_study());
+    let [finished, begun] = ["finished", "begun"].map(|name| root.path().join(name));
+    study.plan.code = "before".to_owned();
+    save_all(&finished, &study);
+    drop(save(&begun, &study.plan, study.records.iter().take(1)));
+    let first = save_shard(root.path(), &study, "1/2");
+
+    study.plan.machine = "another bench".to_owned();
+    let elsewhere = save_shard(&root.path().join("elsewhere"), &study, "2/2");
+    assert!(Results::join(&[first.clone(), elsewhere]).is_ok());
+
+    study.plan.code = "after".to_owned();
+    let second = save_shard(root.path(), &study, "2/2");
+    assert!(Results::join(&[first, second]).unwrap_err().0.contains("another build"));
+    for path in [finished, begun] {
+        assert!(refusal(&path, &study.plan, false).contains("another build"));
+        assert!(!Folder::open(&path, &study.plan, true).unwrap().has(0, 0));
+    }
+}
+
+#[test]
 fn the_summary_has_means_with_intervals_the_worst_verdict_and_the_largest_maximum() {
     let measure = |wait| run(&[(Metric::WaitMean, wait), (Metric::WaitMax, 2.0 * wait)]);
     let overloaded = run(&[(Metric::WaitMean, 900.0), (Metric::Overloaded, 1.0)]);
@@ -223,6 +245,11 @@ fn runs_that_went_through_a_spreadsheet_read_the_same_or_name_the_damage() {
     assert!(error(format!("{header}\n{first}\n")).contains("has 1 rows but 2 were saved"));
     assert!(error(format!("{header}\n{first}\n{first}\n")).contains("missing or repeated"));
     assert!(error(saved.replace("1.5", "NaN")).contains("line 2: `NaN` under `messages`"));
+    assert!(error(saved.replace("1.5", "1,5")).contains("line 2: it has more cells"));
+    let twice = format!("{header},messages\n{first},7\n{second},7\n");
+    assert!(error(twice).contains("two columns named `messages`"));
+    let thousands = saved.replace(',', ";").replace("1.5", "1,5").replace(";2;", ";2.000;");
+    assert!(error(thousands).contains("`2.000`"));
     assert!(error(saved.replace(",8,", ",eight,")).contains("line 2: under `nodes`"));
 }
 

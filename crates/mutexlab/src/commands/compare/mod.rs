@@ -1,6 +1,7 @@
 //! `mutexlab compare`
 
 mod advice;
+mod code;
 mod machine;
 mod runner;
 
@@ -61,6 +62,7 @@ pub fn run(lab: &Lab, args: &Args) -> Result<Verdict, BadInput> {
     let mut experiment = Experiment::resolve(lab, args.experiment.as_deref(), &args.flags)?;
     experiment.plan.shard = args.shard;
     experiment.plan.tool_version = env!("CARGO_PKG_VERSION").to_owned();
+    experiment.plan.code = code::checksum(lab, &experiment);
     experiment.plan.machine = machine::describe();
     if args.logs {
         Logs::validate(&experiment)?;

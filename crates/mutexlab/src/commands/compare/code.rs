@@ -1,0 +1,41 @@
+//! The code that an experiment measures, as results record it.
+
+use std::hash::{BuildHasher, RandomState};
+use std::{env, fs};
+
+use crate::Lab;
+use crate::experiment::Experiment;
+
+/// A checksum that changes whenever one of the experiment's algorithms may have.
+///
+/// Built-in algorithms go by their source, so that builds for different machines agree. The source
+/// of an added one is out of reach, so the whole program stands in for it.
+pub fn checksum(lab: &Lab, experiment: &Experiment) -> String {
+    if experiment.cases.iter().all(|case| lab.is_builtin(&case.algorithm)) {
+        return format!("source {}", mutexlab_algorithms::SOURCE_CHECKSUM);
+    }
+    match env::current_exe().and_then(fs::read) {
+        Ok(program) => format!("program {:08x}", crc32fast::hash(&program)),
+        // Code that cannot be read must match no other.
+        Err(_) => format!("unknown {:016x}", RandomState::new().hash_one(())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::algorithms::Central;
+    use crate::experiment::Flags;
+
+    fn checksum_of(lab: &Lab) -> String {
+        checksum(lab, &Experiment::resolve(lab, None, &Flags::default()).unwrap())
+    }
+
+    #[test]
+    fn only_an_added_algorithm_ties_results_to_the_program() {
+        assert!(checksum_of(&Lab::builtin()).starts_with("source "));
+        let program = crc32fast::hash(&fs::read(env::current_exe().unwrap()).unwrap());
+        let added = Lab::default().with::<Central>();
+        assert_eq!(checksum_of(&added), format!("program {program:08x}"));
+    }
+}
