@@ -1,6 +1,8 @@
 //! Names as people type them.
 
-use crate::{BadInput, bad_input};
+use std::collections::HashSet;
+
+use crate::{BadInput, bad_input, refuse};
 
 /// `name` without the differences that never matter: letter case, outer spaces, and `_` or a space
 /// for `-`.
@@ -29,6 +31,51 @@ pub fn unknown(what: &str, name: &str, known: &[impl AsRef<str>]) -> BadInput {
         Some(_) => bad_input!("unknown {what} `{name}`; choose from {}", known.join(", ")),
         None => bad_input!("unknown {what} `{name}`; there is none to choose from"),
     }
+}
+
+/// The names in `list`, as typed. The `known` names may hold the `separator` themselves, so a list
+/// is split wherever that leaves only known names. A list that is one name is never split.
+pub fn split(
+    what: &str,
+    list: &str,
+    separator: char,
+    known: &[impl AsRef<str>],
+) -> Result<Vec<String>, BadInput> {
+    let plain: HashSet<String> = known.iter().map(|name| normalize(name.as_ref())).collect();
+    if plain.contains(&normalize(list)) {
+        return Ok(vec![list.trim().to_owned()]);
+    }
+    let parts: Vec<&str> = list.split(separator).collect();
+    let most_parts = plain.iter().map(|name| name.split(separator).count()).max().unwrap_or(1);
+    let ends = |start: usize| start + 1..=parts.len().min(start + most_parts);
+    let joined = |start, end| parts[start..end].join(&separator.to_string()).trim().to_owned();
+
+    // For each count of parts: in how many ways they are names, and where the last of those starts.
+    let mut readings = vec![(0_usize, 0); parts.len() + 1];
+    readings[0].0 = 1;
+    for start in 0..parts.len() {
+        let (ways, _) = readings[start];
+        for end in ends(start).filter(|_| ways > 0) {
+            let name = joined(start, end);
+            if name.is_empty() || plain.contains(&normalize(&name)) {
+                readings[end] = (readings[end].0.saturating_add(ways), start);
+            }
+        }
+    }
+    let mut end = readings.iter().rposition(|&(ways, _)| ways > 0).unwrap_or(0);
+    if end < parts.len() {
+        return Err(unknown(what, &joined(end, *ends(end).end()), known));
+    }
+    if readings[end].0 > 1 {
+        refuse!("`{list}` can be read in two ways; repeat the flag, with one {what} each time");
+    }
+    let mut names = Vec::new();
+    while end > 0 {
+        let (_, start) = readings[end];
+        names.push(joined(start, end));
+        end = start;
+    }
+    Ok(names.into_iter().rev().filter(|name| !name.is_empty()).collect())
 }
 
 /// A list as it stands in a sentence, cut short if long: "1, 2 and 3".
@@ -89,6 +136,19 @@ mod tests {
         let error = |name| find("algorithm", name, &known).unwrap_err().0;
         assert_eq!(error("raymnod"), "unknown algorithm `raymnod`; did you mean `raymond`?");
         assert_eq!(error("zab"), "unknown algorithm `zab`; choose from token-ring, raymond");
+    }
+
+    #[test]
+    fn a_list_is_split_where_that_leaves_known_names() {
+        let known = ["Europe/Oslo", "America/Lima", "a", "b", "a/b"];
+        let read = |list| split("region", list, '/', &known).map_err(|error| error.0);
+        assert_eq!(
+            read("america/lima / a/Europe/Oslo/").unwrap(),
+            ["america/lima", "a", "Europe/Oslo"]
+        );
+        assert_eq!(read("a/b").unwrap(), ["a/b"]);
+        assert!(read("a/b/Europe/Oslo").unwrap_err().contains("two ways"));
+        assert!(read("b/Europe/Olso").unwrap_err().contains("`Europe/Olso`; did you mean"));
     }
 
     #[test]

@@ -15,13 +15,21 @@ use mutexlab_harness::{BadInput, Log};
 pub struct Algorithm {
     spec: AlgorithmSpec,
     about: About,
+    /// The value of every option, as opposed to the text of those that were given.
+    values: Option<serde_json::Value>,
     typed: Arc<dyn Typed>,
 }
 
 impl Algorithm {
     pub(crate) fn new<A: MutexAlgorithm>(spec: AlgorithmSpec) -> Result<Self, BadInput> {
         let options = spec.options_for::<A>()?;
-        Ok(Self { spec, about: A::ABOUT, typed: Arc::new(Options::<A>(options)) })
+        let values = serde_json::to_value(&options).ok();
+        Ok(Self { spec, about: A::ABOUT, values, typed: Arc::new(Options::<A>(options)) })
+    }
+
+    /// Whether `other` is this algorithm with these options, however they were spelled.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        self.about.name == other.about.name && self.values == other.values
     }
 
     /// Its name and options, as on the command line.

@@ -1,5 +1,7 @@
 //! The `quorums` option, and the sets of nodes that it names.
 
+use std::collections::BTreeSet;
+
 use mutexlab_core::{NodeId, SetupError};
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +40,9 @@ impl TryFrom<String> for Quorums {
             "grid" => Ok(Self::Grid),
             "plane" => Ok(Self::Plane),
             sets => {
-                let lists = sets.split('/').map(|set| parse_nodes(set, '+'));
+                // In order, so that equal sets are equal values.
+                let sorted = |list| Vec::from_iter(BTreeSet::from_iter(list));
+                let lists = sets.split('/').map(|set| parse_nodes(set, '+').map(sorted));
                 lists.collect::<Result<_, _>>().map(Self::Explicit).map_err(|item| {
                     format!(
                         "`{item}` is neither a kind of quorum nor a node; give grid, plane, or a \
@@ -121,7 +125,7 @@ mod tests {
 
     #[test]
     fn quorums_survive_being_spelled_and_read() {
-        for text in ["grid", "plane", "0/0", "0+1/1+2/2+0"] {
+        for text in ["grid", "plane", "0/0", "0+1/1+2/0+2"] {
             assert_eq!(String::from(Quorums::try_from(text.to_uppercase()).unwrap()), text);
         }
     }

@@ -81,6 +81,12 @@ impl Values {
                     |run: String| line.split(',').map(move |fault| together(&run, fault));
                 runs.into_iter().flat_map(with_each).take(MAX_VALUES_OF_A_KEY + 1).collect()
             }),
+            // Only the matrix can tell a separator from a part of a name, so these are split later.
+            Key::Regions | Key::ServerRegion
+                if lines.clone().any(|line| !line.trim().is_empty()) =>
+            {
+                return Ok(Self { texts: lines.map(String::from).collect(), origin });
+            }
             _ if key.can_sweep() => {
                 lines.flat_map(|line| line.split(',')).map(String::from).collect()
             }
@@ -144,6 +150,11 @@ impl Definition {
         let mut seen_empty = false;
         self.sweeps
             .retain(|sweep| !sweep.choices.is_empty() || !std::mem::replace(&mut seen_empty, true));
+    }
+
+    /// The choices of each sweep, and those of the base.
+    pub fn all_choices(&mut self) -> impl Iterator<Item = &mut Choices> {
+        self.sweeps.iter_mut().map(|sweep| &mut sweep.choices).chain([&mut self.base])
     }
 
     /// Writes every default into the base.

@@ -2,6 +2,7 @@
 
 mod definition;
 mod flags;
+mod identity;
 mod key;
 mod point;
 mod range;
@@ -10,7 +11,7 @@ mod regions;
 mod repeat;
 mod write;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,6 +22,7 @@ use mutexlab_report::{Plan, PlannedSetting};
 
 use self::definition::{Definition, Sweep, Variant};
 pub use self::flags::Flags;
+use self::identity::Identity;
 pub use self::key::Key;
 use self::point::Point;
 use self::regions::Regions;
@@ -34,12 +36,14 @@ const MAX_RUNS: usize = 1_000_000;
 
 /// An experiment that is ready to run.
 pub struct Experiment {
-    /// What the report needs to know. The shard, the version and the machine are left for the caller.
+    /// What the report needs to know. The shard, and what runs it, are left for the caller.
     pub plan: Plan,
     /// What to run for each of the plan's settings.
     pub cases: Vec<Case>,
     /// The file that it was read from.
     file: Option<PathBuf>,
+    /// What to type after each `--regions` to choose its regions again.
+    region_lines: Vec<String>,
 }
 
 /// One algorithm in one setting.
@@ -57,12 +61,16 @@ impl Experiment {
         definition.override_with(&flags.choices()?);
         definition.fill_defaults();
         name_algorithms(lab, &mut definition)?;
-        let regions = Regions::chosen_by(&definition.base)?;
+        let regions = regions::resolve(&mut definition)?;
         let sweeps = definition.complete_sweeps();
         refuse_too_many_settings(&sweeps)?;
 
-        let mut experiment =
-            Self { plan: Plan::default(), cases: Vec::new(), file: file.map(Path::to_owned) };
+        let mut experiment = Self {
+            plan: Plan::default(),
+            cases: Vec::new(),
+            file: file.map(Path::to_owned),
+            region_lines: regions.as_ref().map(Regions::lines).unwrap_or_default(),
+        };
         for sweep in &sweeps {
             experiment.add_sweep(lab, sweep, regions.as_ref())?;
         }
@@ -72,7 +80,7 @@ impl Experiment {
         experiment.plan.title =
             title.unwrap_or("Distributed mutual exclusion, compared").to_owned();
         experiment.plan.catalogue = lab.abouts().map(|about| about.name.to_owned()).collect();
-        experiment.plan.baseline = experiment.baseline(&definition)?;
+        experiment.plan.baseline = experiment.baseline(lab, &definition)?;
         experiment.plan.definition = write::to_toml(&definition, regions.as_ref());
         Ok(experiment)
     }
@@ -88,16 +96,20 @@ impl Experiment {
         let algorithms = algorithms.collect::<Result<Vec<_>, _>>()?;
         let mut all_runs: usize =
             self.plan.settings.iter().map(|planned| planned.seeds.len()).sum();
+        let mut seen = HashSet::new();
         for point in Point::all(&sweep.choices) {
             let setting = Arc::new(point.setting(regions)?);
             algorithms.iter().try_for_each(|algorithm| setting.validate(algorithm.about()))?;
+            let row = point.row(&setting)?;
+            if !seen.insert(Identity::of(&setting, &row)) {
+                continue;
+            }
             let (seed, runs) = (point.seed()?, point.runs(setting.engine)?);
             all_runs += runs * algorithms.len();
             if all_runs > MAX_RUNS {
                 refuse!("this experiment has over {MAX_RUNS} runs; lower --runs, or sweep less");
             }
             let seeds: Vec<u64> = (0..runs).map(|run| seed_of_run(seed, run)).collect();
-            let row = point.row(&setting)?;
             let spelling: Arc<[_]> =
                 point.texts().map(|(key, text)| (key, text.to_owned())).collect();
             for (variant, algorithm) in variants.iter().zip(&algorithms) {
@@ -125,14 +137,17 @@ impl Experiment {
     }
 
     /// The label of the baseline, which may be named by its label or by its algorithm.
-    fn baseline(&self, definition: &Definition) -> Result<Option<String>, BadInput> {
+    fn baseline(&self, lab: &Lab, definition: &Definition) -> Result<Option<String>, BadInput> {
         let Some((name, origin)) = definition.base.single(Key::Baseline) else { return Ok(None) };
-        let rows = self.plan.settings.iter().map(|planned| &planned.row);
-        let labels: indexmap::IndexMap<_, _> =
-            rows.map(|row| (&row.label, &row.algorithm)).collect();
+        let labels = self.plan.settings.iter().map(|planned| &planned.row.label);
+        let labels: indexmap::IndexMap<_, _> = labels.zip(&self.cases).collect();
         let known: Vec<_> = labels.keys().copied().collect();
-        let by_algorithm =
-            || labels.values().position(|&algorithm| *algorithm == names::normalize(name));
+        let by_algorithm = || {
+            let wanted = lab.algorithm(name).ok()?;
+            let algorithms = || labels.values().map(|case| &case.algorithm);
+            let as_spelled = algorithms().position(|algorithm| algorithm.spec() == wanted.spec());
+            as_spelled.or_else(|| algorithms().position(|algorithm| algorithm.is_same_as(&wanted)))
+        };
         let index =
             names::find("baseline", name, &known).or_else(|error| by_algorithm().ok_or(error));
         Ok(Some(known[index.map_err(|error| error.within(origin))?].clone()))
@@ -146,13 +161,11 @@ impl Variant {
     }
 }
 
-/// Writes out groups such as `all`, spells each algorithm one way, and keeps each label to one of them.
+/// Writes out groups such as `all`, drops an algorithm's second spelling, and keeps each label to one
+/// of them.
 fn name_algorithms(lab: &Lab, definition: &mut Definition) -> Result<(), BadInput> {
-    let mut specs_by_label = std::collections::HashMap::new();
-    let sweeps = definition.sweeps.iter_mut().map(|sweep| &mut sweep.choices);
-    for variants in
-        sweeps.chain([&mut definition.base]).filter_map(|choices| choices.algorithms.as_mut())
-    {
+    let mut by_label = HashMap::new();
+    for variants in definition.all_choices().filter_map(|choices| choices.algorithms.as_mut()) {
         let mut named: Vec<Variant> = Vec::new();
         for given in variants.iter() {
             for algorithm in
@@ -160,15 +173,22 @@ fn name_algorithms(lab: &Lab, definition: &mut Definition) -> Result<(), BadInpu
             {
                 let variant = Variant { spec: algorithm.spec().to_string(), ..given.clone() };
                 let label = variant.shown().to_owned();
-                if *specs_by_label.entry(label.clone()).or_insert(variant.spec.clone())
-                    != variant.spec
+                if !by_label
+                    .entry(label.clone())
+                    .or_insert(algorithm.clone())
+                    .is_same_as(&algorithm)
                 {
                     refuse!(
                         "{}: the label `{label}` stands for two algorithms; rename one",
                         given.origin
                     );
                 }
-                if named.iter().all(|earlier| earlier.shown() != label) {
+                // A label of its own asks for a row of its own.
+                let is_repeat = |earlier: &Variant| match (&earlier.label, &variant.label) {
+                    (None, None) => by_label[earlier.shown()].is_same_as(&algorithm),
+                    _ => earlier.shown() == label,
+                };
+                if !named.iter().any(is_repeat) {
                     named.push(variant);
                 }
             }

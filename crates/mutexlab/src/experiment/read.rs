@@ -167,8 +167,7 @@ impl File<'_> {
         let is_name = |item: &String| {
             !item.contains(['/', ',']) && !item.starts_with(|c: char| c.is_ascii_digit())
         };
-        let is_one_list =
-            key == Key::Regions || (key == Key::Resources && items.iter().all(is_name));
+        let is_one_list = key == Key::Resources && items.iter().all(is_name);
         Ok(if is_one_list { vec![items.join("/")] } else { items })
     }
 

@@ -1,9 +1,11 @@
 //! The regions that an experiment takes from a latency matrix.
 
-use mutexlab_harness::setting::{Distribution, Geography, list_of_names};
+use std::collections::HashSet;
+
+use mutexlab_harness::setting::{Distribution, Geography};
 use mutexlab_harness::{BadInput, Time, names, refuse};
 
-use super::definition::Choices;
+use super::definition::{Choices, Definition, Values};
 use super::key::Key;
 use crate::input::matrix::LatencyMatrix;
 
@@ -13,11 +15,40 @@ pub struct Regions {
     /// From row to column, as the matrix has them. Only the diagonal can be missing.
     millis: Vec<Vec<Option<f64>>>,
     round_trips: bool,
+    /// Whether some name in the matrix, chosen or not, holds the `/` that separates names.
+    has_slashes: bool,
+}
+
+/// The regions of `definition`, if it names a matrix. Splits its lists of regions into names.
+pub fn resolve(definition: &mut Definition) -> Result<Option<Regions>, BadInput> {
+    let regions = Regions::chosen_by(&definition.base)?;
+    // However many lines they took, they are one value and no sweep.
+    if let Some((values, regions)) =
+        definition.base.values.get_mut(&Key::Regions).zip(regions.as_ref())
+    {
+        values.texts = vec![regions.names.join("/")];
+    }
+    for choices in definition.all_choices() {
+        let Some(places) = choices.values.get_mut(&Key::ServerRegion) else { continue };
+        let names = match &regions {
+            Some(regions) => names_in(places, ',', &regions.names)?,
+            None => places.texts.join(",").split(',').map(String::from).collect(),
+        };
+        *places = Values::new(Key::ServerRegion, &names, places.origin.clone())?;
+    }
+    Ok(regions)
+}
+
+/// The regions that `values` list, as they were typed.
+fn names_in(values: &Values, separator: char, known: &[String]) -> Result<Vec<String>, BadInput> {
+    let lines = values.texts.iter().map(|line| names::split("region", line, separator, known));
+    let lines = lines.collect::<Result<Vec<_>, _>>();
+    Ok(lines.map_err(|error| error.within(&values.origin))?.concat())
 }
 
 impl Regions {
     /// The regions that `choices` ask for, if they name a matrix.
-    pub fn chosen_by(choices: &Choices) -> Result<Option<Self>, BadInput> {
+    fn chosen_by(choices: &Choices) -> Result<Option<Self>, BadInput> {
         let Some((source, origin)) = choices.single(Key::LatencyMatrix) else {
             return match choices.single(Key::Regions).or(choices.single(Key::MatrixIs)) {
                 Some((_, origin)) => refuse!("{origin}: needs a matrix; add --latency-matrix FILE"),
@@ -35,19 +66,33 @@ impl Regions {
             true => LatencyMatrix::parse(source).map_err(|error| error.within(origin))?,
             false => LatencyMatrix::read(source)?,
         };
-        let names = match choices.single(Key::Regions) {
-            Some((list, origin)) => {
-                list_of_names("region", list).map_err(|error| error.within(origin))?
-            }
+        let known = matrix.names();
+        let names = match choices.values.get(&Key::Regions) {
+            Some(values) => names_in(values, '/', &known)?,
             None => matrix.regions(),
         };
+        let mut seen = HashSet::new();
+        if let Some(name) = names.iter().find(|name| !seen.insert(names::normalize(name))) {
+            refuse!("the region `{name}` is named twice; keep one");
+        }
         if !(2..=Geography::MAX_REGIONS).contains(&names.len()) {
             let (most, given) = (Geography::MAX_REGIONS, names.len());
             refuse!(
                 "a run has from 2 to {most} regions, not {given}; list them as --regions A/B/C"
             );
         }
-        Ok(Some(Self { millis: matrix.select(&names)?, names, round_trips: kind == 0 }))
+        let has_slashes = known.iter().any(|name| name.contains('/'));
+        Ok(Some(Self {
+            millis: matrix.select(&names)?,
+            names,
+            round_trips: kind == 0,
+            has_slashes,
+        }))
+    }
+
+    /// What to type after each `--regions` to choose these, in a way that has only one reading.
+    pub fn lines(&self) -> Vec<String> {
+        if self.has_slashes { self.names.clone() } else { vec![self.names.join("/")] }
     }
 
     pub fn names(&self) -> &[String] {

@@ -21,12 +21,21 @@ impl Experiment {
                 Key::Runs | Key::Seed | Key::Title | Key::Baseline => {}
                 _ if is_default || inline_matrix(spelled) => {}
                 Key::Multicast => words.push(format!("--{}={text}", key.name())),
-                _ => words.extend([format!("--{}", key.name()), text.clone()]),
+                Key::Regions => {
+                    words.extend(self.region_lines.iter().flat_map(|it| flag(*key, it)))
+                }
+                _ => words.extend(flag(*key, text)),
             }
         }
         words.extend(["--seed".to_owned(), seed.to_string(), "--runs".to_owned(), "1".to_owned()]);
         words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ")
     }
+}
+
+/// The words that give `key` the value `text`, even if that looks like a flag.
+fn flag(key: Key, text: &str) -> Vec<String> {
+    let flag = format!("--{}", key.name());
+    if text.starts_with('-') { vec![format!("{flag}={text}")] } else { vec![flag, text.to_owned()] }
 }
 
 /// `word` as a shell reads it back. The characters of ordinary settings are left bare.
@@ -35,6 +44,14 @@ pub fn quote(word: &str) -> String {
         && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.,:/@=+%".contains(c))
     {
         return word.to_owned();
+    }
+    // Control characters are never printed, so the shell has to make them.
+    if word.contains(char::is_control) {
+        let spell = |byte: u8| match byte {
+            b' '..=b'~' if !b"'\\".contains(&byte) => char::from(byte).to_string(),
+            _ => format!("\\{byte:03o}"),
+        };
+        return format!("$'{}'", word.bytes().map(spell).collect::<String>());
     }
     shlex::Quoter::new().allow_nul(true).quote(word).map_or_else(|_| word.to_owned(), Into::into)
 }

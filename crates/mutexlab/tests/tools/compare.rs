@@ -6,19 +6,19 @@ use crate::Desk;
 
 const QUICK: &str = "compare --engine sim --entries 400 --runs 2";
 
-type Row = HashMap<String, String>;
+pub type Row = HashMap<String, String>;
 
 fn rows(csv: &str) -> Vec<Row> {
     csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
 }
 
-fn column(rows: &[Row], name: &str) -> Vec<String> {
+pub fn column(rows: &[Row], name: &str) -> Vec<String> {
     rows.iter().map(|row| row[name].clone()).collect()
 }
 
 impl Desk {
     #[track_caller]
-    fn summary(&self, arguments: &str) -> Vec<Row> {
+    pub fn summary(&self, arguments: &str) -> Vec<Row> {
         rows(&self.stdout(&format!("{arguments} --no-save --format csv"), 0))
     }
 

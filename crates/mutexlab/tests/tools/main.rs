@@ -3,7 +3,9 @@
 mod audit;
 mod compare;
 mod docs;
+mod spellings;
 mod studies;
+mod terminal;
 mod trace;
 
 use std::fs;
@@ -44,7 +46,8 @@ impl Desk {
 
     fn run(&self, arguments: &str) -> Outcome {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mutexlab"));
-        let output = command.args(arguments.split(' ')).current_dir(&self.0).output().unwrap();
+        let output =
+            command.args(shlex::split(arguments).unwrap()).current_dir(&self.0).output().unwrap();
         Outcome {
             code: output.status.code().unwrap(),
             stdout: String::from_utf8(output.stdout).unwrap(),
