@@ -90,8 +90,9 @@ fn add_row(
 /// Whether `header` may be the first row of a matrix without names, with a flaw that hid as much.
 fn could_be_latencies(header: &Row, side: usize) -> bool {
     let corner = number_in(header.cell(side)).unwrap_or_default();
-    let is_heading =
-        corner.starts_with(char::is_alphabetic) && !corner.contains(|c: char| c.is_ascii_digit());
+    let is_heading = corner.starts_with(char::is_alphabetic)
+        && !corner.contains(|c: char| c.is_ascii_digit())
+        && corner.parse::<f64>().is_err();
     let names: Vec<&str> = header.cells().skip(side + 1).filter_map(number_in).collect();
     let are_numbers = !names.is_empty() && names.iter().all(|name| is_number(name));
     are_numbers && !is_heading && (is_number(corner) || !counts_up(&names))

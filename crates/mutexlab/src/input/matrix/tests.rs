@@ -94,6 +94,7 @@ fn what_would_be_misread_is_refused() {
         ("0,1,2\n1,0,7\n2,7,0\n", "line 1: these numbers could be names or latencies"),
         ("0,5,6,9\n5,0,7,9\n6,7,0,9\n", "line 1: 4 cells in one of 3 rows"),
         ("0,5,6\n5,0,7\n6,slow,0\n", "line 1: these numbers could be names"),
+        ("inf,5,9\n5,0,7\n9,7,0\n", "line 1: these numbers could be names"),
         ("NA,5,9\n5,0,7\n9,7,0\n", "line 1: these numbers could be names"),
         ("0,5,slow\n5,0,7\n6,7,0\n", "line 1: this row of numbers has a word"),
         ("src,dst,ms\n0,1,10\n0,2,20\n1,2,30\n", "line 4: a region would be further"),
