@@ -14,6 +14,7 @@
 //! # Ok::<(), mutexlab_harness::BadInput>(())
 //! ```
 
+mod flood;
 mod model;
 mod plan;
 mod random;

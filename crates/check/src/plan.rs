@@ -2,9 +2,10 @@
 
 use mutexlab_harness::{BadInput, Finding, Network, Verdict, refuse};
 
+use crate::random::sample_within;
 use crate::{
-    Budget, Coverage, Faults, Hazard, MAX_PROCESSES, Method, Refusal, Report, Sampling, Scope,
-    Searched, Subject, sample, search,
+    Budget, Coverage, Faults, Hazard, Limit, MAX_PROCESSES, Method, Refusal, Report, Sampling,
+    Scope, Searched, Subject, search,
 };
 
 /// The exhaustive searches, as (nodes, requests of each).
@@ -56,12 +57,18 @@ impl Default for Plan {
 pub type Watcher<'a> = &'a (dyn Fn(&str) + Sync);
 
 /// Runs the exhaustive searches and the random schedules of `plan`, up to the first violation.
+/// A pass needs a finished search without faults and one for each claim, or else one with the
+/// plan's own faults. Without them the verdict is `limit`.
 pub fn check(subject: &Subject, plan: &Plan, watcher: Watcher) -> Result<Report, BadInput> {
     let network = plan.network.unwrap_or_else(|| subject.weakest_network());
-    let mut checker = Checker { subject, plan, watcher, report: Report::new(subject, network) };
+    let report = Report::new(subject, network);
+    let mut checker = Checker { subject, plan, watcher, report, gap: None };
     match &plan.requests {
         Some(requests) => checker.search_one_size(requests)?,
         None => checker.climb()?,
+    }
+    if let Some(story) = checker.gap {
+        checker.report.note(Finding { verdict: Verdict::Limit, nodes: vec![], at: None, story });
     }
     Ok(checker.report)
 }
@@ -71,14 +78,17 @@ struct Checker<'a> {
     plan: &'a Plan,
     watcher: Watcher<'a>,
     report: Report,
+    /// The first thing that a pass would vouch for and that was not tested.
+    gap: Option<String>,
 }
 
 impl Checker<'_> {
     fn search_one_size(&mut self, requests: &[usize]) -> Result<(), BadInput> {
         let searched = self.search(requests.to_vec(), self.plan.faults)?;
         if let Some(limit) = searched.limit {
-            let story = format!("the search ran out of {limit} before it had an answer");
-            self.report.note(Finding { verdict: Verdict::Limit, nodes: vec![], at: None, story });
+            self.gap = Some(format!("the search ran out of {limit} before it had an answer"));
+        } else if searched.verdict == Verdict::Limit {
+            self.gap = Some(never_struck(self.plan.faults));
         }
         Ok(())
     }
@@ -135,10 +145,20 @@ impl Checker<'_> {
         if rungs.is_empty() {
             rungs.push((sizes[0], 1));
         }
+        let (mut passed, mut first_limit) = (false, None);
         for (nodes, requests) in rungs {
-            if !self.report.is_violated() {
-                self.search(vec![requests; nodes], faults)?;
+            if self.report.is_final() {
+                return Ok(());
             }
+            let searched = self.search(vec![requests; nodes], faults)?;
+            passed |= searched.verdict == Verdict::Ok;
+            first_limit = first_limit.or(searched.limit);
+        }
+        if !passed {
+            self.gap.get_or_insert_with(|| match first_limit {
+                Some(limit) => none_finished(faults, limit),
+                None => never_struck(faults),
+            });
         }
         Ok(())
     }
@@ -149,6 +169,9 @@ impl Checker<'_> {
         let watch = |states| (self.watcher)(&format!("{nodes} nodes, {states} states"));
         watch(0);
         let mut searched = search(self.subject, &scope, &self.plan.budget, &watch)?;
+        if faults.any() && !searched.met_a_fault {
+            searched.verdict = searched.verdict.max(Verdict::Limit);
+        }
         let Searched { verdict, states, limit, .. } = searched;
         self.report.states += states;
         let method = Method::Exhaustive { requests: scope.requests, states, limit };
@@ -163,10 +186,10 @@ impl Checker<'_> {
     }
 
     fn sample(&mut self, sizes: &[usize], hazard: Hazard) -> Result<(), BadInput> {
-        if self.report.is_violated() {
+        if self.report.is_final() {
             return Ok(());
         }
-        let (mut schedules, mut steps, mut uses_timers) = (0, 0, false);
+        let (mut schedules, mut steps, mut uses_timers, mut met_a_fault) = (0, 0, false, false);
         let (mut tried, mut verdict) = (Vec::new(), Verdict::Ok);
         // An algorithm that takes few sizes gets all the more schedules at those.
         let is_small = |nodes| nodes <= LARGEST_SMALL || sizes.len() <= LARGEST_SMALL;
@@ -174,17 +197,22 @@ impl Checker<'_> {
             (self.watcher)(&format!("{nodes} nodes, random schedules"));
             let budget = if is_small(nodes) { self.plan.steps } else { self.plan.steps / 4 };
             let (network, seed) = (self.report.network, self.plan.seed);
-            let sampled =
-                sample(self.subject, &Sampling { nodes, network, hazard, steps: budget, seed })?;
+            let sampling = Sampling { nodes, network, hazard, steps: budget, seed };
+            let sampled = sample_within(self.subject, &sampling, self.plan.budget.bytes)?;
             tried.push(nodes);
             schedules += sampled.schedules;
             steps += sampled.steps;
             uses_timers |= sampled.uses_timers;
+            met_a_fault |= sampled.met_a_fault;
             if let Some(counterexample) = sampled.counterexample {
                 verdict = counterexample.finding.verdict;
                 self.report.note_counterexample(counterexample);
                 break;
             }
+        }
+        if verdict == Verdict::Ok && hazard != Hazard::None && !met_a_fault {
+            verdict = Verdict::Limit;
+            self.gap.get_or_insert("no fault struck in a random schedule; raise --steps".into());
         }
         self.cover(
             Method::Random { schedules, steps },
@@ -212,4 +240,20 @@ impl Checker<'_> {
         }
         self.report.covered.push(Coverage { method, nodes, faults, verdict });
     }
+}
+
+fn none_finished(faults: Faults, limit: Limit) -> String {
+    let with = if faults.any() { format!(" with {faults}") } else { String::new() };
+    format!(
+        "no exhaustive search{with} finished; raise --max-{limit}. If that never helps, the \
+         algorithm has state that never repeats, such as a counter"
+    )
+}
+
+/// Only a fault that is aimed at servers can find no victim.
+fn never_struck(faults: Faults) -> String {
+    format!(
+        "{faults} was to be tested, but no process was a server in any search; have `is_server` \
+         name the coordinator, or drop the claim"
+    )
 }

@@ -34,6 +34,8 @@ pub struct Report {
     pub refused: Vec<Refusal>,
     /// What a pass rests on, each as a clause.
     pub assumes: Vec<String>,
+    #[serde(skip)]
+    is_flooded: bool,
 }
 
 /// One search, batch of schedules or set of simulations.
@@ -102,6 +104,7 @@ impl Report {
             covered: Vec::new(),
             refused: Vec::new(),
             assumes: subject.about().assumes.map(str::to_owned).into_iter().collect(),
+            is_flooded: false,
         }
     }
 
@@ -110,20 +113,36 @@ impl Report {
         self.verdict > Verdict::Limit
     }
 
+    /// Whether the finding is that messages multiply.
+    pub fn is_flooded(&self) -> bool {
+        self.is_flooded
+    }
+
+    /// Whether the check ends here. After a flood, going on would only fill the memory.
+    pub fn is_final(&self) -> bool {
+        self.is_violated() || self.is_flooded
+    }
+
     /// Makes `finding` the report's own, unless it has one as bad. Says whether it did.
     pub fn note(&mut self, finding: Finding) -> bool {
         let is_worse = finding.verdict > self.verdict;
         if is_worse {
             self.verdict = finding.verdict;
             self.finding = Some(finding);
-            self.scenario = None;
+            (self.scenario, self.is_flooded) = (None, false);
         }
         is_worse
     }
 
     pub(crate) fn note_counterexample(&mut self, counterexample: Counterexample) {
-        if self.note(counterexample.finding) {
-            self.scenario = Some(counterexample.scenario);
+        let Counterexample { finding, scenario, is_flood, .. } = counterexample;
+        // A flood says more than any other `limit`.
+        if is_flood && self.verdict == Verdict::Limit {
+            self.verdict = Verdict::Ok;
+        }
+        if self.note(finding) {
+            self.scenario = Some(scenario).filter(|scenario| !scenario.is_empty());
+            self.is_flooded = is_flood;
         }
     }
 

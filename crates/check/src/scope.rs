@@ -7,6 +7,8 @@ use mutexlab_core::{NodeId, Tolerates};
 use mutexlab_harness::{BadInput, Network, names, refuse};
 use serde::Serialize;
 
+use crate::model::{Observer, Setup, World};
+
 /// The most requests that one node can make in a search.
 pub const MAX_REQUESTS: usize = 100;
 
@@ -111,18 +113,36 @@ pub enum Victims {
     All,
     /// The requesting nodes.
     Nodes,
-    /// The dedicated servers.
+    /// The dedicated servers, and any node while it acts as the coordinator.
     Servers,
 }
 
 impl Victims {
-    pub(crate) fn among(self, nodes: usize, processes: usize) -> impl Iterator<Item = NodeId> {
-        let indices = match self {
-            Self::All => 0..processes,
-            Self::Nodes => 0..nodes,
-            Self::Servers => nodes..processes,
-        };
-        indices.map(NodeId::new)
+    /// Whether `process` is one of them, in a cluster with `nodes` requesting nodes.
+    pub(crate) fn include(
+        self,
+        process: NodeId,
+        nodes: usize,
+        coordinates: impl FnOnce() -> bool,
+    ) -> bool {
+        match self {
+            Self::All => true,
+            Self::Nodes => process.index() < nodes,
+            Self::Servers => process.index() >= nodes || coordinates(),
+        }
+    }
+
+    /// Those of a cluster that has yet to start.
+    pub(crate) fn at_start(self, setup: &Setup) -> impl Iterator<Item = NodeId> {
+        NodeId::all(setup.processes()).filter(move |&it| {
+            self.include(it, setup.nodes, || setup.initial[it.index()].is_server(setup.nodes))
+        })
+    }
+
+    /// Whether `process` is one of them in `world` as it is now.
+    pub(crate) fn include_now(self, process: NodeId, world: &World<impl Observer>) -> bool {
+        let nodes = world.setup.nodes;
+        self.include(process, nodes, || world.site(process).process.is_server(nodes))
     }
 }
 

@@ -119,7 +119,7 @@ impl fmt::Display for Family {
 pub enum Tolerates {
     /// A requesting node stops for good.
     NodeCrash,
-    /// A dedicated server stops for good.
+    /// A dedicated server, or the node that acts as the coordinator, stops for good.
     ServerCrash,
     /// A requesting node stops, and comes back with its state lost.
     Restart,

@@ -117,6 +117,22 @@ impl<'a, O: Observer> World<'a, O> {
         self.faults.hear(link, notice).map_or(Ok(()), |cause| self.happen(link.to, cause))
     }
 
+    /// A copy that goes on by itself, with every pause and cut ended.
+    pub fn fork<P>(&self, observer: P) -> World<'a, P> {
+        let Self { setup, sent, in_flight, .. } = *self;
+        World {
+            setup,
+            observer,
+            faults: self.faults.healed(),
+            sites: self.sites.clone(),
+            phases: self.phases.clone(),
+            inboxes: self.inboxes.clone(),
+            sent,
+            in_flight,
+            effects: Effects::default(),
+        }
+    }
+
     pub fn site(&self, node: NodeId) -> &Site {
         &self.sites[node.index()]
     }

@@ -8,12 +8,13 @@ mod temper;
 use std::fmt;
 
 use mutexlab_core::Tolerates;
-use mutexlab_harness::{BadInput, Network, Verdict};
+use mutexlab_harness::{BadInput, Network};
 use rand::SeedableRng;
 
-use crate::model::Setup;
+use crate::model::{Action, Run, Setup};
+use crate::search::Prospect;
 use crate::{Counterexample, Faults, MAX_FAULTS, Subject};
-use schedule::Schedule;
+use schedule::{Failure, Schedule};
 use temper::Temper;
 
 /// It gives the same numbers on every machine.
@@ -74,53 +75,93 @@ pub struct Sampled {
     pub schedules: u64,
     /// How many steps they took.
     pub steps: u64,
-    /// The first that failed, shrunk. Its verdict is `limit` if it left a node waiting for long,
-    /// and there were too many ways to go on to tell whether one of them serves it.
+    /// The first that failed, shrunk. Its verdict is `limit` if messages multiply, or if it left a
+    /// node waiting for long and there were too many ways to go on to tell whether one serves it.
     pub counterexample: Option<Counterexample>,
     /// Whether the algorithm set a timer, so that a pass rests on the timing assumption.
     pub uses_timers: bool,
+    /// Whether a fault struck in any of them. One that is aimed at servers may find none.
+    pub met_a_fault: bool,
 }
 
 /// Plays random schedules until one fails or the steps are spent.
 pub fn sample(subject: &Subject, sampling: &Sampling) -> Result<Sampled, BadInput> {
+    sample_within(subject, sampling, usize::MAX)
+}
+
+/// The same, in a check whose searches may hold `bytes` of memory.
+pub(crate) fn sample_within(
+    subject: &Subject,
+    sampling: &Sampling,
+    bytes: usize,
+) -> Result<Sampled, BadInput> {
     if let Hazard::Given(faults) = sampling.hazard {
         faults.validate()?;
     }
     let setup = Setup::new(subject, sampling.nodes, sampling.network)?;
     let mut rng = Rng::seed_from_u64(sampling.seed ^ (sampling.nodes as u64).rotate_right(8));
-    let (nodes, processes, hazard) = (setup.nodes, setup.processes(), &sampling.hazard);
-    let mut sampled = Sampled::default();
+    let (nodes, processes) = (setup.nodes, setup.processes());
+    let mut batch = Batch {
+        subject,
+        setup: &setup,
+        hazard: sampling.hazard,
+        max_bytes: Prospect::share_of(bytes),
+        most_left_in_flight: 0,
+        sampled: Sampled::default(),
+    };
     // Chance alone would miss the one pair in hundreds whose quorums do not meet.
     for pair in (0..nodes).flat_map(|one| (0..one).map(move |other| [one, other])) {
-        if sampled.goes_on(sampling.steps.saturating_mul(2)) {
-            let temper = Temper::duel(pair, nodes, processes, &mut rng);
-            sampled.play(subject, &setup, Schedule::new(&setup, temper, hazard, &mut rng));
+        if batch.goes_on(sampling.steps.saturating_mul(2)) {
+            batch.play(Temper::duel(pair, nodes, processes, &mut rng), &mut rng);
         }
     }
-    let goal = sampled.steps.saturating_add(sampling.steps);
-    while sampled.goes_on(goal) {
-        let temper = Temper::draw(nodes, processes, &mut rng);
-        sampled.play(subject, &setup, Schedule::new(&setup, temper, hazard, &mut rng));
+    let goal = batch.sampled.steps.saturating_add(sampling.steps);
+    while batch.goes_on(goal) {
+        batch.play(Temper::draw(nodes, processes, &mut rng), &mut rng);
     }
-    Ok(sampled)
+    Ok(batch.sampled)
 }
 
-impl Sampled {
+struct Batch<'a> {
+    subject: &'a Subject,
+    setup: &'a Setup,
+    hazard: Hazard,
+    /// What the question whether a waiter can be served may take.
+    max_bytes: usize,
+    most_left_in_flight: usize,
+    sampled: Sampled,
+}
+
+impl Batch<'_> {
     fn goes_on(&self, until_steps: u64) -> bool {
-        self.steps < until_steps && self.counterexample.is_none()
+        self.sampled.steps < until_steps && self.sampled.counterexample.is_none()
     }
 
-    fn play(&mut self, subject: &Subject, setup: &Setup, mut schedule: Schedule) {
-        let verdict = schedule.play();
-        self.schedules += 1;
+    fn play(&mut self, temper: Temper, rng: &mut Rng) {
+        let mut schedule = Schedule::new(self.setup, temper, &self.hazard, rng);
+        let mut outcome = schedule.play(self.max_bytes);
+        // An idle token is left over from every schedule, so only a new high is worth a probe.
+        if outcome.is_ok() && schedule.in_flight() > self.most_left_in_flight {
+            self.most_left_in_flight = schedule.in_flight();
+            outcome = schedule.probe();
+        }
+        let (sampled, run) = (&mut self.sampled, &schedule.run);
+        sampled.schedules += 1;
         // One that takes no step still counts, so that a batch always ends.
-        self.steps += schedule.run.actions.len().max(1) as u64;
-        self.uses_timers |= schedule.uses_timers;
-        let run = match verdict {
-            Verdict::Ok => return,
-            Verdict::Limit => schedule.run,
-            _ => shrink::shrink(setup, schedule.run, verdict),
-        };
-        self.counterexample = Some(Counterexample::of(subject, setup, &run, verdict));
+        sampled.steps += run.actions.len().max(1) as u64;
+        sampled.uses_timers |= schedule.uses_timers;
+        sampled.met_a_fault = sampled.met_a_fault
+            || !run.absent.is_empty()
+            || run.actions.iter().any(|action| matches!(action, Action::Strike(..)));
+        self.sampled.counterexample = outcome.err().map(|failure| self.tell(run, failure));
+    }
+
+    fn tell(&self, run: &Run, failure: Failure) -> Counterexample {
+        let Self { subject, setup, hazard, max_bytes, .. } = *self;
+        let shrunk = shrink::shrink(setup, hazard, run.clone(), failure);
+        Counterexample::replayed(subject, setup, &shrunk, failure.verdict(), max_bytes)
+            .unwrap_or_else(|_| {
+                Counterexample::of(subject, setup, run, failure.verdict(), max_bytes)
+            })
     }
 }

@@ -12,6 +12,7 @@ use rand::seq::{IndexedRandom, IteratorRandom};
 use super::storm::Storm;
 use super::temper::Temper;
 use super::{Hazard, Rng};
+use crate::flood::Probe;
 use crate::model::{Action, Broken, Observer, Run, Setup, World};
 use crate::search::{Prospect, prospect_of};
 
@@ -22,6 +23,33 @@ struct Outbound(Vec<(NodeId, NodeId)>);
 impl Observer for Outbound {
     fn in_flight(&mut self, from: NodeId, to: NodeId) {
         self.0.push((from, to));
+    }
+}
+
+/// What is wrong with a schedule.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Failure {
+    Violation(Verdict),
+    /// There are too many ways to go on to tell whether one of them serves a waiter.
+    Undecided,
+    Flood,
+}
+
+impl Failure {
+    pub fn verdict(self) -> Verdict {
+        match self {
+            Self::Violation(verdict) => verdict,
+            Self::Undecided | Self::Flood => Verdict::Limit,
+        }
+    }
+}
+
+/// How a schedule ends.
+type Outcome = Result<(), Failure>;
+
+impl From<Broken> for Failure {
+    fn from(_: Broken) -> Self {
+        Self::Violation(Verdict::Misuse)
     }
 }
 
@@ -61,27 +89,39 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    pub fn play(&mut self) -> Verdict {
-        self.play_until_misuse().unwrap_or(Verdict::Misuse)
-    }
-
-    fn play_until_misuse(&mut self) -> Result<Verdict, Broken> {
+    /// Plays to the end. To judge the waiters may take `max_bytes` of memory.
+    pub fn play(&mut self, max_bytes: usize) -> Outcome {
         self.world.start()?;
-        NodeId::all(self.world.processes()).for_each(|node| self.follow_up(node));
+        let processes = self.world.processes();
+        NodeId::all(processes).for_each(|node| self.follow_up(node));
+        let mut next_probe = 64 + 4 * processes * processes;
         loop {
             if self.world.count(Phase::Inside) > 1 {
-                return Ok(Verdict::Unsafe);
+                return Err(Failure::Violation(Verdict::Unsafe));
+            }
+            if self.world.in_flight() > next_probe {
+                self.probe()?;
+                next_probe = 2 * self.world.in_flight();
             }
             if self.storm.is_due() {
                 self.strike()?;
             } else if self.has_lost_patience() || self.is_at_rest() {
-                if let Some(verdict) = self.move_on()? {
-                    return Ok(verdict);
+                if let Some(outcome) = self.move_on(max_bytes)? {
+                    return outcome;
                 }
             } else {
                 self.take_next_step()?;
             }
         }
+    }
+
+    pub fn in_flight(&self) -> usize {
+        self.world.in_flight()
+    }
+
+    /// Fails if messages multiply from here on.
+    pub fn probe(&self) -> Outcome {
+        Probe::THOROUGH.run(&self.world, &mut 0).map_or(Ok(()), |_| Err(Failure::Flood))
     }
 
     /// Whether messages or timers have gone on for long without a request or a release.
@@ -100,23 +140,28 @@ impl<'a> Schedule<'a> {
     }
 
     /// Waits no longer for messages and timers. The schedule ends if nothing else is to come.
-    fn move_on(&mut self) -> Result<Option<Verdict>, Broken> {
+    fn move_on(&mut self, max_bytes: usize) -> Result<Option<Outcome>, Broken> {
         if self.world.count(Phase::Waiting) > 0 && self.world.count(Phase::Inside) == 0 {
             if self.storm.owes_a_restart() {
                 return self.strike().map(|()| None);
             }
-            return Ok(Some(match prospect_of(&self.world, Prospect::THOROUGH) {
-                Prospect::Served => Verdict::Ok,
-                Prospect::Stuck(_) => Verdict::Stuck,
-                Prospect::Unknown(_) => Verdict::Limit,
-            }));
+            return Ok(Some(self.judge_waiters(max_bytes)));
         }
         match self.next_turn() {
             Some((_, node)) => self.take_turn(node)?,
-            None if self.storm.is_over() => return Ok(Some(Verdict::Ok)),
+            None if self.storm.is_over() => return Ok(Some(Ok(()))),
             None => self.strike()?,
         }
         Ok(None)
+    }
+
+    fn judge_waiters(&self, max_bytes: usize) -> Outcome {
+        self.probe()?;
+        match prospect_of(&self.world, max_bytes) {
+            Prospect::Served => Ok(()),
+            Prospect::Stuck(_) => Err(Failure::Violation(Verdict::Stuck)),
+            Prospect::Unknown(_) => Err(Failure::Undecided),
+        }
     }
 
     fn take_next_step(&mut self) -> Result<(), Broken> {
@@ -137,7 +182,12 @@ impl<'a> Schedule<'a> {
         let candidates = inbox.link(from).filter(|&position| inbox.can_arrive(position, network));
         // A crash may have emptied the link.
         let Some(position) = candidates.choose(self.rng) else { return Ok(()) };
-        self.run.actions.push(Action::Handle(to, inbox.envelopes()[position].opened()));
+        // Of equal messages a replay delivers the oldest, and it must come to the same state.
+        let input = inbox.envelopes()[position].opened();
+        let is_oldest = position == inbox.link(from).start;
+        let oldest = if is_oldest { None } else { self.world.position_of(to, &input) };
+        let position = oldest.unwrap_or(position);
+        self.run.actions.push(Action::Handle(to, input));
         self.world.deliver(to, position)?;
         self.count_step(to, false);
         Ok(())

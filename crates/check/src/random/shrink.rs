@@ -5,6 +5,9 @@ use std::collections::HashSet;
 use mutexlab_core::{Input, NodeId, Phase};
 use mutexlab_harness::Verdict;
 
+use super::Hazard;
+use super::schedule::Failure;
+use crate::flood::Probe;
 use crate::model::{Action, Envelope, Fault, Posted, Run, Setup, World};
 use crate::search::{Prospect, prospect_of};
 
@@ -14,16 +17,18 @@ const MAX_STEPS: usize = 3_000_000;
 /// What the question whether a run is stuck is charged, in steps.
 const STEPS_PER_QUESTION: usize = 1_000;
 
-/// A shorter run with the same verdict. It is `run` itself if nothing can go.
-pub(super) fn shrink(setup: &Setup, run: Run, verdict: Verdict) -> Run {
-    let mut shrinker = Shrinker { setup, verdict, best: run, spent: 0 };
+/// A shorter run that fails alike, or `run` itself if nothing can go. A failure that is no
+/// violation is judged in haste here, and has to be confirmed.
+pub(super) fn shrink(setup: &Setup, hazard: Hazard, run: Run, failure: Failure) -> Run {
+    let mut shrinker = Shrinker { setup, hazard, failure, best: run, spent: 0 };
     while shrinker.drop_milestones() || shrinker.drop_stretches() {}
     shrinker.best
 }
 
 struct Shrinker<'a> {
     setup: &'a Setup,
-    verdict: Verdict,
+    hazard: Hazard,
+    failure: Failure,
     best: Run,
     spent: usize,
 }
@@ -65,7 +70,7 @@ impl Shrinker<'_> {
             return false;
         }
         let kept = self.best.actions.iter().enumerate().filter(|&(index, it)| !goes(index, it));
-        let mut trial = Trial::new(self.setup, &self.best.absent);
+        let mut trial = Trial::new(self.setup, self.hazard, &self.best.absent);
         kept.for_each(|(_, action)| trial.offer(action));
         if finish {
             trial.finish(self.best.actions.len());
@@ -74,12 +79,18 @@ impl Shrinker<'_> {
         if trial.taken.len() >= self.best.actions.len() {
             return false;
         }
-        let fails_alike = match self.verdict {
-            Verdict::Stuck => {
-                self.spent += STEPS_PER_QUESTION;
-                trial.is_stuck()
+        let fails_alike = match self.failure {
+            Failure::Violation(Verdict::Stuck) => {
+                matches!(trial.prospect(&mut self.spent), Some(Prospect::Stuck(_)))
             }
-            verdict => trial.violation == Some(verdict),
+            Failure::Violation(verdict) => trial.violation == Some(verdict),
+            Failure::Undecided => {
+                trial.prospect(&mut self.spent).is_some_and(|it| it != Prospect::Served)
+            }
+            Failure::Flood => {
+                trial.violation.is_none()
+                    && Probe::QUICK.run(&trial.world, &mut self.spent).is_some()
+            }
         };
         if fails_alike {
             self.best.actions = trial.taken;
@@ -91,6 +102,7 @@ impl Shrinker<'_> {
 /// A replay that passes over the steps that are no longer possible.
 struct Trial<'a> {
     world: World<'a, ()>,
+    hazard: Hazard,
     taken: Vec<Action>,
     violation: Option<Verdict>,
     /// The processes that are down and must restart.
@@ -98,14 +110,20 @@ struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    fn new(setup: &'a Setup, absent: &[NodeId]) -> Self {
+    fn new(setup: &'a Setup, hazard: Hazard, absent: &[NodeId]) -> Self {
         let mut world = World::new(setup, absent, ());
         let violation = world.start().err().map(|_| Verdict::Misuse);
-        Self { world, taken: Vec::new(), violation, owed: Vec::new() }
+        Self { world, hazard, taken: Vec::new(), violation, owed: Vec::new() }
     }
 
     fn offer(&mut self, action: &Action) {
         if self.violation.is_some() {
+            return;
+        }
+        // With fewer steps before it, a crash of the coordinator may fall on a node that is none.
+        if let Action::Strike(node, fault) = *action
+            && !self.hazard.allows(fault, node, &self.world)
+        {
             return;
         }
         let action = self.adapt(action).unwrap_or_else(|| action.clone());
@@ -156,9 +174,10 @@ impl<'a> Trial<'a> {
         }
     }
 
-    fn is_stuck(&self) -> bool {
-        self.violation.is_none()
-            && self.owed.is_empty()
-            && matches!(prospect_of(&self.world, Prospect::QUICK), Prospect::Stuck(_))
+    /// That of the waiters, if they are to be judged here. What it costs is added to `spent`.
+    fn prospect(&self, spent: &mut usize) -> Option<Prospect> {
+        *spent += STEPS_PER_QUESTION;
+        let is_judged = self.violation.is_none() && self.owed.is_empty();
+        is_judged.then(|| prospect_of(&self.world, Prospect::QUICK))
     }
 }

@@ -41,7 +41,7 @@ impl Storm {
                 blows.extend(std::iter::repeat_n(Blow::Stop(fault, victims), count));
             }
             for _ in 0..joins {
-                let candidates = victims.among(setup.nodes, setup.processes());
+                let candidates = victims.at_start(setup);
                 let joiner = candidates.filter(|node| !absent.contains(node)).choose(rng);
                 absent.extend(joiner);
                 blows.extend(joiner.map(Blow::Join));
@@ -100,6 +100,25 @@ impl Storm {
     }
 }
 
+impl Hazard {
+    /// Whether `fault` may strike `node` in `world` as it is now.
+    pub(super) fn allows(self, fault: Fault, node: NodeId, world: &World<impl Observer>) -> bool {
+        let allows = |faults: Faults| {
+            let count = match fault {
+                Fault::Crash => faults.crashes,
+                Fault::Outage => faults.restarts,
+                Fault::Leave => faults.leaves,
+            };
+            count > 0 && faults.victims.include_now(node, world)
+        };
+        match self {
+            Self::None => false,
+            Self::Given(faults) => allows(faults),
+            Self::Claimed { kinds, .. } => kinds.iter().any(|&it| allows(Faults::claimed(it, 1))),
+        }
+    }
+}
+
 fn draw_faults(hazard: &Hazard, rng: &mut Rng) -> Vec<Faults> {
     match *hazard {
         Hazard::None => Vec::new(),
@@ -128,7 +147,8 @@ fn choose_victim(
         let serves = world.site(node).process.is_server(nodes);
         node == busy || serves || world.phase(node) == Phase::Inside
     };
-    let candidates = || victims.among(nodes, world.processes()).filter(can_stop);
+    let is_victim = |&node: &NodeId| victims.include_now(node, world);
+    let candidates = || NodeId::all(world.processes()).filter(can_stop).filter(is_victim);
     let aimed = if rng.random() { candidates().filter(matters).choose(rng) } else { None };
     aimed.or_else(|| candidates().choose(rng))
 }

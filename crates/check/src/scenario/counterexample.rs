@@ -2,7 +2,7 @@
 
 use mutexlab_core::{Input, NodeId};
 use mutexlab_harness::trace::{Cause, Step};
-use mutexlab_harness::{Finding, Verdict, names};
+use mutexlab_harness::{BadInput, Finding, Verdict, bad_input, names};
 
 use super::course::Course;
 use super::expect::who;
@@ -11,10 +11,14 @@ use super::recorder::Recorder;
 use super::stage::Stage;
 use super::statement::{Move, Verb};
 use crate::Subject;
+use crate::flood::Flood;
 use crate::model::{Action, Run, Setup, way_up};
 
 /// How many steps are shown of the way in which a stuck run ends.
 const SHOWN_OF_THE_END: usize = 40;
+
+/// How much is shown of what one step did, in characters.
+const SHOWN_OF_A_STEP: usize = 2_000;
 
 /// A run that breaks a property.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,7 +28,10 @@ pub struct Counterexample {
     /// How many steps lead to the violation.
     pub steps: usize,
     /// The run as a [`Scenario`](crate::Scenario), with numbered steps and what each one does.
+    /// It is empty if no scenario can repeat the run, and the finding then says why.
     pub scenario: String,
+    /// Whether what goes wrong is that messages multiply.
+    pub(crate) is_flood: bool,
 }
 
 /// A step, and what came of it.
@@ -34,34 +41,66 @@ struct Told {
 }
 
 impl Counterexample {
-    /// Tells `run`, which a search has shown to be `at_least` so bad.
-    pub(crate) fn of(subject: &Subject, setup: &Setup, run: &Run, at_least: Verdict) -> Self {
+    /// Tells `run`, which a search has shown to be `at_least` so bad. To judge its waiters may take
+    /// `max_bytes` of memory.
+    pub(crate) fn of(
+        subject: &Subject,
+        setup: &Setup,
+        run: &Run,
+        at_least: Verdict,
+        max_bytes: usize,
+    ) -> Self {
+        Self::replayed(subject, setup, run, at_least, max_bytes).unwrap_or_else(|why| {
+            let story = format!("a run ended as `{at_least}`, but it cannot be shown: {why}");
+            let finding = Finding { verdict: at_least, nodes: vec![], at: None, story };
+            Self { finding, steps: run.actions.len(), scenario: String::new(), is_flood: false }
+        })
+    }
+
+    /// The same, or why a replay would not find what the search found.
+    pub(crate) fn replayed(
+        subject: &Subject,
+        setup: &Setup,
+        run: &Run,
+        at_least: Verdict,
+        max_bytes: usize,
+    ) -> Result<Self, BadInput> {
         let mut stage = Stage::new(setup, &run.absent);
-        let perform = |action| {
-            let step = stage.spell(action);
-            stage.tell(&step)
+        let steps = stage.tell_all(&run.actions)?;
+        let mut body = numbered(&steps, 0);
+        let flood = stage.flood();
+        let found = flood.as_ref().map(Flood::finding).or_else(|| stage.finding_within(max_bytes));
+        let mut finding = found.ok_or_else(not_repeated)?;
+        if finding.verdict < at_least {
+            let is_undecided = (finding.verdict, at_least) == (Verdict::Limit, Verdict::Stuck);
+            let undecided = || bad_input!("in a replay, {}", finding.story);
+            return Err(if is_undecided { undecided() } else { not_repeated() });
+        }
+        let sequel = match &flood {
+            Some(flood) => stage.multiply(flood, steps.len()),
+            None if finding.verdict == Verdict::Stuck => stage.end(&finding.nodes, max_bytes),
+            None => None,
         };
-        let steps: Vec<Told> = run.actions.iter().map(perform).collect();
-        let mut body = table(&steps, |number| format!("{number:>2}."));
-        let mut finding = stage.finding().expect("a replay finds what the search found");
-        if finding.verdict.max(at_least) == Verdict::Stuck {
-            let ending = stage.ending();
-            if !ending.is_empty() {
-                let who = who(&finding.nodes);
-                body +=
-                    &format!("\n# From here no order of steps serves {who}. Here is one order.\n");
-                body += "settle\n";
-                body += &table(&ending[..ending.len().min(SHOWN_OF_THE_END)], |_| "#  ".to_owned());
-                if ending.len() > SHOWN_OF_THE_END {
-                    body += &format!("#   and {} more\n", ending.len() - SHOWN_OF_THE_END);
-                }
-                finding = stage.finding().expect("a waiter that is stuck stays stuck");
-            }
+        if let Some((text, last_finding)) = sequel {
+            body += &text;
+            finding = last_finding;
         }
         let title = format!("A counterexample to {}: {}", subject.about().name, finding.verdict);
         let scenario = header(&title, subject, setup, &run.absent) + &body;
-        Self { finding, steps: steps.len(), scenario }
+        Ok(Self { finding, steps: steps.len(), scenario, is_flood: flood.is_some() })
     }
+}
+
+fn not_repeated() -> BadInput {
+    bad_input!(
+        "the same steps went another way in a replay. A handler must depend on nothing but its \
+         state and its arguments, and `Eq` must compare all of that state"
+    )
+}
+
+/// The steps that follow `before` others.
+fn numbered(steps: &[Told], before: usize) -> String {
+    table(steps, |number| format!("{:>2}.", before + number))
 }
 
 fn table(steps: &[Told], label: impl Fn(usize) -> String) -> String {
@@ -74,44 +113,74 @@ fn table(steps: &[Told], label: impl Fn(usize) -> String) -> String {
 }
 
 impl Stage<'_> {
-    fn spell(&self, action: &Action) -> Move {
+    fn spell(&self, action: &Action) -> Option<Move> {
         let at = |verb, node: NodeId| Move::At(verb, node.into());
-        match *action {
+        Some(match *action {
             Action::Handle(node, Input::Request) => at(Verb::Request, node),
             Action::Handle(node, Input::Release) => at(Verb::Release, node),
             Action::Handle(node, Input::Timer(timer)) => Move::Timer(node.into(), Some(timer)),
             Action::Handle(node, ref input) => {
-                let position = self.world.position_of(node, input);
-                self.name((node, position.expect("a search delivers only what can arrive")))
+                self.name((node, self.world.position_of(node, input)?))
             }
             Action::Strike(node, fault) => at(Verb::Transit(fault.transition()), node),
             Action::BringUp(node) => at(Verb::Transit(way_up(self.world.status(node))), node),
-        }
+        })
     }
 
-    fn tell(&mut self, step: &Move) -> Told {
+    fn tell_all(&mut self, actions: &[Action]) -> Result<Vec<Told>, BadInput> {
+        let tell = |action| {
+            let step = self.spell(action).ok_or_else(not_repeated)?;
+            self.tell(&step)
+        };
+        actions.iter().map(tell).collect()
+    }
+
+    fn tell(&mut self, step: &Move) -> Result<Told, BadInput> {
+        self.check_length()?;
         let seen = &self.world.observer;
         let (steps, entries) = (seen.steps.len(), seen.entries.len());
-        self.perform(step).expect("a search takes only steps that are possible");
+        self.perform(step).map_err(|_| not_repeated())?;
         let seen = &self.world.observer;
         let mut effects: Vec<String> =
             seen.steps[steps..].iter().flat_map(|it| seen.retell(it)).collect();
         effects.extend(seen.entries[entries..].iter().map(|node| format!("{node} enters")));
         effects.extend(self.broken.iter().map(|it| format!("{} {}", it.node, it.misuse)));
-        let effects = effects.join("; ").replace(char::is_control, " ");
-        Told { step: step.to_string(), effects }
+        let mut effects = effects.join("; ").replace(char::is_control, " ");
+        if let Some((end, _)) = effects.char_indices().nth(SHOWN_OF_A_STEP) {
+            effects = format!("{} ...", &effects[..end]);
+        }
+        // Only a diagram needs the states, and they may grow with every step.
+        self.world.observer.steps[steps..].iter_mut().for_each(|it| it.state = String::new());
+        Ok(Told { step: step.to_string(), effects })
     }
 
-    /// Settles, and tells each step of that.
-    fn ending(&mut self) -> Vec<Told> {
-        let mut course = Course::settle();
-        let mut told = Vec::new();
-        while self.check_length().is_ok()
-            && let Some(step) = course.next_step(self)
-        {
-            told.push(self.tell(&step));
+    /// The lines that settle a run in which `waiters` are stuck, and the finding after them.
+    fn end(&mut self, waiters: &[NodeId], max_bytes: usize) -> Option<(String, Finding)> {
+        let (mut course, mut shown, mut more) = (Course::settle(), Vec::new(), 0);
+        while let Some(step) = course.next_step(self) {
+            let told = self.tell(&step).ok()?;
+            if shown.len() < SHOWN_OF_THE_END { shown.push(told) } else { more += 1 }
         }
-        told
+        if shown.is_empty() {
+            return None;
+        }
+        let who = who(waiters);
+        let mut text =
+            format!("\n# From here no order of steps serves {who}. Here is one order.\n");
+        text += "settle\n";
+        text += &table(&shown, |_| "#  ".to_owned());
+        if more > 0 {
+            text += &format!("#   and {more} more\n");
+        }
+        Some((text, self.finding_within(max_bytes).filter(|it| it.verdict >= Verdict::Stuck)?))
+    }
+
+    /// The lines that show how `flood` begins after `before` steps, and the finding after them.
+    fn multiply(&mut self, flood: &Flood, before: usize) -> Option<(String, Finding)> {
+        let steps = self.tell_all(&flood.first_steps).ok().filter(|steps| !steps.is_empty())?;
+        let text =
+            "\n# From here the messages multiply, with no new request. This is how it begins.\n";
+        Some((text.to_owned() + &numbered(&steps, before), self.flood()?.finding()))
     }
 }
 

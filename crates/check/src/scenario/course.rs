@@ -6,18 +6,23 @@ use mutexlab_core::Phase;
 
 use super::stage::Stage;
 use super::statement::{Move, Verb};
+use crate::flood::Probe;
 
-/// Delivers, oldest first, until nothing is in flight or the cluster goes round in circles. To
-/// settle, it then also releases and lets timers run out.
+/// When the steps taken and the messages in flight come to this many, a flood is first looked for.
+const FIRST_PROBE: usize = 128;
+
+/// Delivers, oldest first, until nothing is in flight, the cluster goes round in circles or its
+/// messages multiply. To settle, it then also releases and lets timers run out.
 pub(super) struct Course {
     settles: bool,
     seen: HashSet<u64>,
     timeouts: usize,
+    next_probe: usize,
 }
 
 impl Course {
     pub fn deliver_all() -> Self {
-        Self { settles: false, seen: HashSet::new(), timeouts: 0 }
+        Self { settles: false, seen: HashSet::new(), timeouts: 0, next_probe: FIRST_PROBE }
     }
 
     pub fn settle() -> Self {
@@ -28,7 +33,7 @@ impl Course {
         if stage.broken.is_some() {
             return None;
         }
-        let is_new = self.seen.insert(stage.world.fingerprint());
+        let is_new = self.seen.insert(stage.world.fingerprint()) && !self.is_flooded(stage);
         if let Some(place) = stage.arrivals().next().filter(|_| is_new) {
             return Some(stage.name(place));
         }
@@ -45,5 +50,17 @@ impl Course {
         let &(node, timer) = due.get(self.timeouts.checked_rem(due.len())?)?;
         self.timeouts += 1;
         Some(Move::Timer(node.into(), Some(timer)))
+    }
+
+    fn is_flooded(&mut self, stage: &Stage) -> bool {
+        let size = self.seen.len() + stage.world.in_flight();
+        if size < self.next_probe {
+            return false;
+        }
+        let is_flooded = Probe::DELIVERIES.run(&stage.world, &mut 0).is_some();
+        if !is_flooded {
+            self.next_probe = 2 * size;
+        }
+        is_flooded
     }
 }

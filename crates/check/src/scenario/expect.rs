@@ -6,12 +6,24 @@ use mutexlab_harness::{BadInput, Finding, Verdict, names, refuse};
 
 use super::stage::Stage;
 use super::statement::{Expectation, kind_word};
+use crate::flood::{Flood, Probe};
 use crate::model::Broken;
 use crate::search::{Prospect, prospect_of};
 
 impl Stage<'_> {
     /// What has gone wrong so far. Waiters are judged as if every pause and cut ended now.
     pub fn finding(&self) -> Option<Finding> {
+        self.flood().map(|it| it.finding()).or_else(|| self.finding_within(Prospect::THOROUGH))
+    }
+
+    /// The messages that multiply from here on, unless something worse has happened.
+    pub fn flood(&self) -> Option<Flood> {
+        let is_sound = self.world.observer.overlap.is_none() && self.broken.is_none();
+        is_sound.then(|| Probe::THOROUGH.run(&self.world, &mut 0)).flatten()
+    }
+
+    /// What has gone wrong other than a flood, as far as it can be told in `max_bytes` of memory.
+    pub fn finding_within(&self, max_bytes: usize) -> Option<Finding> {
         let finding = |verdict, nodes, story| Some(Finding { verdict, nodes, at: None, story });
         if let Some(overlap) = &self.world.observer.overlap {
             return Some(overlap.clone());
@@ -19,7 +31,7 @@ impl Stage<'_> {
         if let Some(Broken { node, misuse }) = &self.broken {
             return finding(Verdict::Misuse, vec![*node], format!("node {node} {misuse}"));
         }
-        match prospect_of(&self.world, Prospect::THOROUGH) {
+        match prospect_of(&self.world, max_bytes) {
             Prospect::Served => None,
             Prospect::Stuck(nodes) => {
                 let (wait, them) =

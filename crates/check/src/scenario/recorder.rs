@@ -18,6 +18,8 @@ pub(super) struct Recorder {
     pub entries: Vec<NodeId>,
     /// The first time that two nodes were inside.
     pub overlap: Option<Finding>,
+    /// How long the texts of the states and messages are, in all.
+    pub text_bytes: usize,
     inside: Vec<NodeId>,
     sending: Vec<MessageIndex>,
 }
@@ -45,12 +47,14 @@ impl Observer for Recorder {
     fn sent(&mut self, from: NodeId, to: NodeId, message: &AnyMessage) {
         self.sending.push(self.messages.len());
         let text = format!("{message:?}");
+        self.text_bytes += text.len();
         self.messages.push(TracedMessage { from, to, kind: message.kind(), text });
     }
 
     fn stepped(&mut self, node: NodeId, cause: Cause, process: Option<&AnyProcess>) {
         let phase = process.map_or(Phase::Idle, AnyProcess::phase);
         let state = process.map_or_else(|| Step::DOWN.to_owned(), AnyProcess::describe);
+        self.text_bytes += state.len();
         let sent = mem::take(&mut self.sending);
         self.steps.push(Step { at: None, node, cause, sent, phase, state, note: None });
         self.watch(node, phase);

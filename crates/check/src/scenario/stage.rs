@@ -13,6 +13,8 @@ use crate::model::{Broken, Cluster, Envelope, Posted, Setup, World};
 
 /// The most steps in one replay.
 const MAX_STEPS: usize = 100_000;
+/// The most text in one replay. States that keep growing would fill the memory in fewer steps.
+const MAX_TEXT_MIB: usize = 128;
 
 /// A world in which a scenario picks the steps.
 pub(super) struct Stage<'a> {
@@ -59,6 +61,11 @@ impl<'a> Stage<'a> {
         let Recorder { steps, messages, .. } = &self.world.observer;
         if steps.len().max(messages.len()) > MAX_STEPS {
             refuse!("the run goes on past {MAX_STEPS} steps or messages, the most in a scenario");
+        }
+        if self.world.observer.text_bytes > MAX_TEXT_MIB << 20 {
+            refuse!(
+                "the run's states and messages pass {MAX_TEXT_MIB} MiB, the most in a scenario"
+            );
         }
         Ok(())
     }

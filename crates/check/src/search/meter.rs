@@ -11,6 +11,11 @@ use crate::{Budget, Limit};
 /// How many states lie between two calls of the watcher.
 const STATES_PER_CALL: u64 = 1 << 17;
 
+/// The allocator's gaps come on top of what can be counted.
+pub(super) fn with_gaps(counted_bytes: usize) -> usize {
+    counted_bytes + counted_bytes / 4
+}
+
 /// What a search has spent so far.
 pub(super) struct Meter<'a> {
     budget: &'a Budget,
@@ -61,9 +66,7 @@ impl<'a> Tab<'a> {
             watcher(before + more);
         }
         let memos = memo.bytes() * budget.jobs + memo.tables().bytes();
-        let counted = self.meter.bytes.load(Relaxed) + memos;
-        // The allocator's gaps come on top of what can be counted.
-        let held = counted + counted / 4;
+        let held = with_gaps(self.meter.bytes.load(Relaxed) + memos);
         if before + more > budget.states {
             Err(Limit::States)
         } else if held > budget.bytes || states > Store::CAPACITY {

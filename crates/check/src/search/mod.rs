@@ -23,6 +23,7 @@ pub(crate) use prospect::{Prospect, prospect_of};
 
 use crate::{Budget, Counterexample, Limit, Scope, Subject};
 use space::Space;
+use sweep::Swept;
 
 /// What the look at the first steps may spend, after a sweep that could not finish.
 const GLANCE_STATES: u64 = 20_000;
@@ -37,10 +38,13 @@ pub struct Searched {
     pub states: u64,
     /// What ran out, if the search did not finish.
     pub limit: Option<Limit>,
-    /// A shortest run to the violation, unless memory ran out in the search for it.
+    /// A shortest run to the violation, unless memory ran out in the search for it. If the verdict
+    /// is `limit`, it is a run after which messages multiply.
     pub counterexample: Option<Counterexample>,
     /// Whether the algorithm set a timer, so that a pass rests on the timing assumption.
     pub uses_timers: bool,
+    /// Whether a fault struck in any state. One that is aimed at servers may find none.
+    pub met_a_fault: bool,
 }
 
 /// Tries every order of requests, deliveries, releases, timeouts and faults within `scope`.
@@ -51,30 +55,40 @@ pub fn search(
     budget: &Budget,
     watcher: &(dyn Fn(u64) + Sync),
 ) -> Result<Searched, BadInput> {
-    let space = Space::new(subject, scope)?;
-    let swept = sweep::sweep(&space, budget, watcher);
+    // Threads number the local states in any order, so each search starts afresh.
+    let space_within = |bytes: usize| {
+        let space = Space::new(subject, scope)?;
+        space.memo().tables().max_bytes = bytes;
+        Ok::<_, BadInput>(space)
+    };
+    let space = space_within(budget.bytes - budget.bytes / 5)?;
+    let Swept { states, verdict, limit, met_a_fault } = sweep::sweep(&space, budget, watcher);
     let uses_timers = space.memo().tables().has_timers();
+    let setup = space.setup.clone();
     drop(space);
 
-    // Threads number the local states in any order, so the second search starts afresh.
-    let space = Space::new(subject, scope)?;
-    let (at_least, budget) = match (swept.verdict, swept.limit) {
-        (Verdict::Ok, None) => (None, *budget),
+    let shortest = |at_least, budget: &Budget| {
+        let run = shortest::shortest_run(&space_within(budget.bytes)?, at_least, budget);
+        Ok::<_, BadInput>(run.map(|run| (run, at_least)))
+    };
+    let found = match (verdict, limit) {
+        (Verdict::Ok, None) => None,
         // A counter that grows for ever keeps a sweep in one class, short of the simplest mistakes.
         (Verdict::Ok, Some(_)) => {
             let states = budget.states.min(GLANCE_STATES);
-            (
-                Some(Verdict::Stuck),
-                Budget { states, bytes: budget.bytes.min(GLANCE_BYTES), ..*budget },
-            )
+            let glance = Budget { states, bytes: budget.bytes.min(GLANCE_BYTES), ..*budget };
+            match shortest(Verdict::Stuck, &glance)? {
+                None => shortest::run_to_flood(&space_within(glance.bytes)?, &glance)
+                    .map(|run| (run, Verdict::Limit)),
+                found => found,
+            }
         }
-        (found, _) => (Some(found), Budget { states: u64::MAX, ..*budget }),
+        _ => shortest(verdict, &Budget { states: u64::MAX, ..*budget })?,
     };
-    let counterexample = at_least.and_then(|at_least| {
-        let run = shortest::shortest_run(&space, at_least, &budget)?;
-        Some(Counterexample::of(subject, &space.setup, &run, at_least))
-    });
-    let found = counterexample.as_ref().map_or(swept.verdict, |it| it.finding.verdict);
-    let verdict = if swept.limit.is_some() { found.max(Verdict::Limit) } else { found };
-    Ok(Searched { verdict, states: swept.states, limit: swept.limit, counterexample, uses_timers })
+    let bytes = Prospect::share_of(budget.bytes);
+    let counterexample =
+        found.map(|(run, at_least)| Counterexample::of(subject, &setup, &run, at_least, bytes));
+    let told = counterexample.as_ref().map(|it| it.finding.verdict);
+    let verdict = told.max(limit.map(|_| Verdict::Limit)).map_or(verdict, |it| it.max(verdict));
+    Ok(Searched { verdict, states, limit, counterexample, uses_timers, met_a_fault })
 }

@@ -26,11 +26,17 @@ impl Prospect {
     pub const THOROUGH: usize = 128 << 20;
     /// The same when it is asked again and again, and no answer does no harm.
     pub const QUICK: usize = 128 << 10;
+
+    /// The memory for a verdict's question, in a check whose searches may hold `bytes`.
+    pub fn share_of(bytes: usize) -> usize {
+        Self::THOROUGH.min(bytes / 2)
+    }
 }
 
 /// The prospect of the waiters in `world`, as far as it can be told in `max_bytes` of memory.
 pub(crate) fn prospect_of(world: &World<impl Observer>, max_bytes: usize) -> Prospect {
     let mut tables = Tables::new(world.setup);
+    tables.max_bytes = max_bytes;
     let pack = |node| {
         let word = tables.site_word(world.site(node).clone());
         word.with_inbox(tables.copy_inbox(world.inbox(node)))
@@ -112,14 +118,14 @@ impl Oracle {
         let mut next = self.states.get(start).to_vec();
         let mut turn = 0;
         while let Some(id) = stack.pop() {
-            if self.bytes() + memo.bytes() + memo.tables().bytes() > self.max_bytes {
-                return None;
-            }
             let (state, first) = (self.states.get(id).to_vec(), stack.len());
             memo.pending_steps(&state, self.processes, &mut next, |_, _, next| {
                 let next = next.map(|next| self.add(next));
                 stack.extend(next.filter(|&next| self.visit(next, id)));
             });
+            if self.bytes() + memo.bytes() + memo.tables().bytes() > self.max_bytes {
+                return None;
+            }
             let found = &mut stack[first..];
             if let Some(&goal) = found.iter().find(|&&id| serves(&self.marks[id as usize])) {
                 self.credit_path(goal);

@@ -3,37 +3,30 @@
 use mutexlab_harness::Verdict;
 
 use super::memo::Memo;
+use super::meter::with_gaps;
 use super::prospect::{Oracle, Prospect};
 use super::space::{Edge, Space};
 use super::store::Store;
 use super::word::Word;
 use crate::Budget;
-use crate::model::Run;
+use crate::flood::Probe;
+use crate::model::{Run, World};
+
+/// How many states are probed for a flood, and how many steps those probes may take in all.
+const PROBED_STATES: usize = 2_000;
+const PROBED_STEPS: usize = 1_000_000;
 
 /// A shortest run to a violation that is `at_least` so bad, if there is one within the budget.
 pub(super) fn shortest_run(space: &Space, at_least: Verdict, budget: &Budget) -> Option<Run> {
-    let mut tree = Tree {
-        space,
-        memo: space.memo(),
-        states: Store::new(space.width()),
-        parents: Vec::new(),
-        roots: Vec::new(),
-    };
+    let (mut tree, broken_start) = Tree::new(space);
     let misuse_counts = at_least <= Verdict::Misuse;
-    for (choice, absent) in space.absences.iter().enumerate() {
-        match space.root(&mut tree.memo, absent) {
-            Some(root) => {
-                tree.parents.push(tree.states.insert(&root).0);
-                tree.roots.push(choice);
-            }
-            None if misuse_counts => return Some(Run { absent: absent.clone(), actions: vec![] }),
-            None => {}
-        }
+    if misuse_counts && broken_start.is_some() {
+        return broken_start;
     }
 
     let mut oracle = Oracle::new(space.processes(), space.width(), budget.bytes / 2);
     let mut id = 0;
-    while (id as usize) < tree.states.len() && tree.is_within(budget, &oracle) {
+    while (id as usize) < tree.states.len() && tree.is_within(budget, oracle.bytes()) {
         let state = tree.states.get(id).to_vec();
         if at_least <= Verdict::Stuck
             && space.must_serve(&state)
@@ -41,17 +34,28 @@ pub(super) fn shortest_run(space: &Space, at_least: Verdict, budget: &Budget) ->
         {
             return Some(tree.run_to(id, None));
         }
-        let mut last_step = None;
-        let Tree { memo, states, parents, .. } = &mut tree;
-        all_steps(space, memo, &state, |edge, next| match next {
-            Some(next) if !space.is_unsafe(next) => {
-                parents.extend(states.insert(next).1.then_some(id));
-            }
-            None if !misuse_counts => {}
-            _ => last_step = last_step.or(Some(edge)),
-        });
-        if last_step.is_some() {
+        if let last_step @ Some(_) = tree.expand(id, misuse_counts) {
             return Some(tree.run_to(id, last_step));
+        }
+        id += 1;
+    }
+    None
+}
+
+/// A short run after which messages multiply, if one is among the first of all.
+pub(super) fn run_to_flood(space: &Space, budget: &Budget) -> Option<Run> {
+    let (mut tree, _) = Tree::new(space);
+    let (mut id, mut spent) = (0, 0);
+    while (id as usize) < tree.states.len().min(PROBED_STATES) && spent < PROBED_STEPS {
+        let run = tree.run_to(id, None);
+        let mut world = World::new(&space.setup, &run.absent, ());
+        world.start().ok()?;
+        run.actions.iter().try_for_each(|action| world.attempt(action)?.ok())?;
+        if Probe::THOROUGH.run(&world, &mut spent).is_some() {
+            return Some(run);
+        }
+        if tree.is_within(budget, 0) {
+            tree.expand(id, false);
         }
         id += 1;
     }
@@ -82,12 +86,42 @@ struct Tree<'a> {
     roots: Vec<usize>,
 }
 
-impl Tree<'_> {
-    fn is_within(&self, budget: &Budget, oracle: &Oracle) -> bool {
-        let own = self.states.bytes() + size_of_val(&self.parents[..]) + oracle.bytes();
+impl<'a> Tree<'a> {
+    /// The roots, and a run whose very start is a misuse if there is one.
+    fn new(space: &'a Space) -> (Self, Option<Run>) {
+        let (memo, states) = (space.memo(), Store::new(space.width()));
+        let mut tree = Self { space, memo, states, parents: Vec::new(), roots: Vec::new() };
+        let mut broken_start = None;
+        for (choice, absent) in space.absences.iter().enumerate() {
+            let Some(root) = space.root(&mut tree.memo, absent) else {
+                broken_start.get_or_insert_with(|| Run { absent: absent.clone(), actions: vec![] });
+                continue;
+            };
+            tree.parents.push(tree.states.insert(&root).0);
+            tree.roots.push(choice);
+        }
+        (tree, broken_start)
+    }
+
+    /// Adds the states that follow state `id`, and returns the first step from it to a violation.
+    fn expand(&mut self, id: u32, misuse_counts: bool) -> Option<Edge> {
+        let Self { space, memo, states, parents, .. } = self;
+        let (state, mut violation) = (states.get(id).to_vec(), None);
+        all_steps(space, memo, &state, |edge, next| match next {
+            Some(next) if !space.is_unsafe(next) => {
+                parents.extend(states.insert(next).1.then_some(id));
+            }
+            None if !misuse_counts => {}
+            _ => violation = violation.or(Some(edge)),
+        });
+        violation
+    }
+
+    fn is_within(&self, budget: &Budget, other_bytes: usize) -> bool {
+        let own = self.states.bytes() + size_of_val(&self.parents[..]) + other_bytes;
         let bytes = own + self.memo.bytes() + self.memo.tables().bytes();
         let states = budget.states.min(Store::CAPACITY as u64);
-        bytes <= budget.bytes && self.states.len() as u64 <= states
+        with_gaps(bytes) <= budget.bytes && self.states.len() as u64 <= states
     }
 
     fn run_to(&mut self, mut id: u32, last_step: Option<Edge>) -> Run {

@@ -46,7 +46,7 @@ impl<'a> Space<'a> {
         let fresh =
             setup.initial.iter().map(|it| tables.site_word(Site::new(it.clone()))).collect();
         let mut absences = vec![Vec::new()];
-        for node in scope.faults.victims.among(setup.nodes, setup.processes()) {
+        for node in scope.faults.victims.at_start(&setup) {
             let with_room = absences.iter().filter(|set| set.len() < scope.faults.joins);
             let larger: Vec<_> = with_room.map(|set| [&set[..], &[node]].concat()).collect();
             absences.extend(larger);
@@ -120,7 +120,8 @@ impl<'a> Space<'a> {
         visit: &mut dyn FnMut(Edge, Option<&[Word]>),
     ) {
         let left = state[self.processes()].faults_left();
-        for node in self.scope.faults.victims.among(self.setup.nodes, self.processes()) {
+        let (victims, nodes) = (self.scope.faults.victims, self.setup.nodes);
+        for node in NodeId::all(self.processes()) {
             let word = state[node.index()];
             let allows = |it: Transition| it.is_allowed(word.status(), word.phase());
             if allows(way_up(word.status())) {
@@ -130,7 +131,7 @@ impl<'a> Space<'a> {
                 visit(Edge::BringUp(node), outcome.is_ok().then_some(next));
             }
             for (kind, fault) in COUNTED_FAULTS.into_iter().enumerate() {
-                if left[kind] > 0 && allows(fault.transition()) {
+                if left[kind] > 0 && allows(fault.transition()) && victims.include(node, nodes, || memo.tables().is_server(word.site(), nodes)) {
                     let mut left = left;
                     left[kind] -= 1;
                     next.copy_from_slice(state);

@@ -10,6 +10,7 @@ use std::sync::Mutex;
 use std::thread;
 
 use mutexlab_harness::Verdict;
+use mutexlab_harness::faults::Status;
 
 use super::class::{self, Batch, Explored};
 use super::memo::Memo;
@@ -26,12 +27,14 @@ pub(super) struct Swept {
     /// The worst in the levels that were finished.
     pub verdict: Verdict,
     pub limit: Option<Limit>,
+    pub met_a_fault: bool,
 }
 
 pub(super) fn sweep(space: &Space, budget: &Budget, watcher: &(dyn Fn(u64) + Sync)) -> Swept {
     let meter = Meter::new(budget, watcher);
     let mut memos: Vec<Memo> = (0..budget.jobs.max(1)).map(|_| space.memo()).collect();
-    let mut front = Front { space, levels: BTreeMap::new(), verdict: Verdict::Ok };
+    let mut front =
+        Front { space, levels: BTreeMap::new(), verdict: Verdict::Ok, met_a_fault: false };
     for absent in &space.absences {
         match space.root(&mut memos[0], absent) {
             Some(root) => {
@@ -41,23 +44,19 @@ pub(super) fn sweep(space: &Space, budget: &Budget, watcher: &(dyn Fn(u64) + Syn
             None => front.note(Verdict::Misuse),
         }
     }
+    let mut limit = None;
     // Only the worst verdict ends the sweep early, so that a lesser one cannot hide it.
     while front.verdict != Verdict::Unsafe
+        && limit.is_none()
         && let Some((_, level)) = front.levels.pop_last()
     {
         // A level counts only when it is whole, which keeps the result the same on any threads.
         match explore_level(space, &mut memos, &meter, level) {
             Ok(classes) => classes.into_iter().for_each(|class| front.absorb(class)),
-            Err(limit) => {
-                return Swept {
-                    states: meter.states(),
-                    verdict: front.verdict,
-                    limit: Some(limit),
-                };
-            }
+            Err(spent) => limit = Some(spent),
         }
     }
-    Swept { states: meter.states(), verdict: front.verdict, limit: None }
+    Swept { states: meter.states(), verdict: front.verdict, limit, met_a_fault: front.met_a_fault }
 }
 
 /// The classes that have been reached and not yet explored, and the worst seen so far.
@@ -65,6 +64,7 @@ struct Front<'a> {
     space: &'a Space<'a>,
     levels: BTreeMap<u32, Level>,
     verdict: Verdict,
+    met_a_fault: bool,
 }
 
 impl Front<'_> {
@@ -83,6 +83,7 @@ impl Front<'_> {
         if self.space.is_unsafe(&key) {
             self.note(Verdict::Unsafe);
         }
+        self.met_a_fault |= key[..self.space.processes()].iter().any(|it| !it.has(Status::Running));
         let level = self.levels.entry(self.space.distance_to_end(&key)).or_default();
         level.entry(key).or_default().push(batch);
     }

@@ -38,6 +38,9 @@ pub(super) struct Tables {
     inboxes: IndexSet<Inbox<InputId>, FxBuildHasher>,
     fault_states: IndexSet<FaultState, FxBuildHasher>,
     bytes: usize,
+    /// One step may post any number of messages. Past this, inboxes get wrong numbers in place of
+    /// more memory, and [`bytes`](Self::bytes) ends the search before anything rests on them.
+    pub max_bytes: usize,
 }
 
 impl Tables {
@@ -50,13 +53,14 @@ impl Tables {
             inboxes: [Inbox::default()].into_iter().collect(),
             fault_states: IndexSet::default(),
             bytes: 0,
+            max_bytes: usize::MAX,
         }
     }
 
     /// An estimate of the memory held. It is more than any budget well before the ids run out.
     pub fn bytes(&self) -> usize {
         let crowded = self.sites.len().max(self.inboxes.len()) > MAX_IDS / 2;
-        if crowded { usize::MAX / 4 } else { self.bytes }
+        if crowded || self.bytes > self.max_bytes { usize::MAX / 4 } else { self.bytes }
     }
 
     /// Whether any site so far has a timer running.
@@ -69,6 +73,10 @@ impl Tables {
         let inline_bytes = site.process.inline_bytes();
         let id = intern(&mut self.sites, site, inline_bytes, &mut self.bytes);
         Word::of_site(id, phase, has_timers)
+    }
+
+    pub fn is_server(&self, site: u32, nodes: usize) -> bool {
+        self.sites[site as usize].process.is_server(nodes)
     }
 
     pub fn input_id(&mut self, input: Input<AnyMessage>) -> InputId {
@@ -84,6 +92,9 @@ impl Tables {
     }
 
     fn inbox_id(&mut self, mut inbox: Inbox<InputId>) -> u32 {
+        if self.bytes > self.max_bytes {
+            return 0;
+        }
         if self.network == Network::Unordered {
             inbox.forget_order();
         }
@@ -176,18 +187,19 @@ impl Tables {
     }
 }
 
-fn intern<T: Hash + Eq>(
+fn intern<T: Clone + Hash + Eq>(
     table: &mut IndexSet<T, FxBuildHasher>,
     value: T,
     inline_bytes: usize,
     total_bytes: &mut usize,
 ) -> u32 {
-    let (id, is_new) = table.insert_full(value);
-    if is_new {
+    let id = table.get_index_of(&value).unwrap_or_else(|| {
         let mut content = ByteCounter(0);
-        table[id].hash(&mut content);
+        value.hash(&mut content);
         *total_bytes += OVERHEAD_BYTES + inline_bytes + content.0;
-    }
+        // A list that has just grown has as much room again, which a copy leaves behind.
+        table.insert_full(value.clone()).0
+    });
     id as u32
 }
 

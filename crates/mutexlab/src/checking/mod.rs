@@ -42,7 +42,7 @@ impl Algorithm {
 
     pub(crate) fn check_watched(&self, plan: &Plan, watcher: Watcher) -> Result<Report, BadInput> {
         let mut report = mutexlab_check::check(&self.subject(), plan, watcher)?;
-        if plan.requests.is_none() && !plan.faults.any() && !report.is_violated() {
+        if plan.requests.is_none() && !plan.faults.any() && !report.is_final() {
             simulation::look_for_starvation(self, plan, watcher, &mut report)?;
         }
         Ok(report)

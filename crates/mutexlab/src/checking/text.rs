@@ -40,6 +40,7 @@ pub fn story(report: &Report) -> String {
 fn origin(report: &Report) -> &'static str {
     let source = report.covered.iter().rfind(|coverage| coverage.verdict == report.verdict);
     match source.map(|coverage| &coverage.method) {
+        _ if report.is_flooded() => "This run shows the messages multiply.",
         _ if report.verdict == Verdict::Limit => "This run could not be judged.",
         Some(Method::Exhaustive { .. }) => "This is a shortest run that shows it.",
         _ => "This run was shrunk from a random one.",
@@ -50,8 +51,10 @@ fn row(coverage: &Coverage) -> [String; 6] {
     let mut verdict = coverage.verdict.to_string();
     let (method, requests, covered) = match coverage.method {
         Method::Exhaustive { ref requests, states, limit } => {
-            if let (Verdict::Limit, Some(limit)) = (coverage.verdict, limit) {
-                verdict = format!("not finished: out of {limit}");
+            match (coverage.verdict, limit) {
+                (Verdict::Limit, Some(limit)) => verdict = format!("not finished: out of {limit}"),
+                (Verdict::Limit, None) => verdict = "not tested: no server".to_owned(),
+                _ => {}
             }
             ("exhaustive", requests_in_words(requests), counted(states, "state", "states"))
         }

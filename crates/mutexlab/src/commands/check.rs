@@ -203,7 +203,9 @@ fn check_each(
 fn decisive_limit(report: &Report) -> Option<Limit> {
     let [only] = &report.covered[..] else { return None };
     match only.method {
-        Method::Exhaustive { limit, .. } if report.verdict == Verdict::Limit => limit,
+        Method::Exhaustive { limit, .. } if report.verdict == Verdict::Limit => {
+            limit.filter(|_| !report.is_flooded())
+        }
         _ => (report.is_violated() && report.scenario.is_none()).then_some(Limit::Memory),
     }
 }

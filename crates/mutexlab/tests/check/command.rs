@@ -63,6 +63,13 @@ fn a_limit_exits_3_and_names_its_flag() {
 }
 
 #[test]
+fn a_check_in_which_no_search_finishes_is_no_pass() {
+    let (code, stdout, _) = run("raymond --max-states 1 --steps 1000");
+    assert_eq!(code, 3);
+    assert!(stdout.contains("links: limit") && stdout.contains("raise --max-states"), "{stdout}");
+}
+
+#[test]
 fn unfinished_rungs_and_refused_sizes_are_listed() {
     let (code, stdout, _) = run("maekawa:quorums=plane --steps 1000 --max-states 1000");
     assert_eq!(code, 0);

@@ -140,7 +140,7 @@ fn a_token_that_passes_a_waiter_for_ever_is_stuck() {
 #[test]
 fn endless_states_leave_rungs_unfinished_and_never_hide_a_waiter() {
     let report = check("ring:flaw=counts-hops", &light());
-    assert_eq!((report.verdict, report.covered[0].verdict), (Ok, Limit));
+    assert_eq!((report.verdict, report.covered[0].verdict), (Limit, Limit));
     assert!(matches!(report.covered[0].method, Method::Exhaustive { limit: Some(_), .. }));
     assert_ne!(check("ring:flaw=counts-hops-and-passes-the-last-node", &light()).verdict, Ok);
 }

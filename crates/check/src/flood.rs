@@ -1,0 +1,144 @@
+//! Tells whether messages multiply.
+//!
+//! No search of such a cluster can end, so this plays one fair order on a copy of it: the oldest
+//! pending step comes first, and nobody makes a request. What it finds is evidence, not proof.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, VecDeque};
+
+use mutexlab_core::{Input, NodeId, Phase};
+use mutexlab_harness::trace::Cause;
+use mutexlab_harness::{Finding, Verdict};
+
+use crate::model::{Action, Cluster, Envelope, Observer, Posted, World};
+
+/// The most steps that are kept to show how it begins.
+const FIRST_STEPS: usize = 16;
+
+/// Messages that were still growing in number when the probe ended.
+pub(crate) struct Flood {
+    pub first_steps: Vec<Action>,
+    before: usize,
+    after: usize,
+    steps: usize,
+    commonest: Option<&'static str>,
+}
+
+impl Flood {
+    pub fn finding(&self) -> Finding {
+        let Self { before, after, steps, .. } = self;
+        let mut story = match steps {
+            0 => format!("messages pile up: {after} are in flight at once"),
+            _ => format!(
+                "messages multiply: with no new request, the number in flight grows from {before} \
+                 to {after} in {steps} steps"
+            ),
+        };
+        story.extend(self.commonest.map(|kind| format!(", and the commonest is `{kind}`")));
+        Finding { verdict: Verdict::Limit, nodes: vec![], at: None, story }
+    }
+}
+
+/// How far to follow the messages.
+#[derive(Clone, Copy)]
+pub(crate) struct Probe {
+    /// The run is doubled this many times, and each new half must bring a new peak.
+    doublings: u32,
+    /// Whether a node that is inside leaves in its turn.
+    releases: bool,
+}
+
+impl Probe {
+    /// For a verdict.
+    pub const THOROUGH: Self = Self { doublings: 8, releases: true };
+    /// For a question that is asked again and again, and whose last answer is confirmed.
+    pub const QUICK: Self = Self { doublings: 3, releases: true };
+    /// For a run that only delivers.
+    pub const DELIVERIES: Self = Self { releases: false, ..Self::THOROUGH };
+
+    /// The flood that lies ahead of `world`, if any. The steps that it takes are added to `spent`.
+    pub fn run(self, world: &World<impl Observer>, spent: &mut usize) -> Option<Flood> {
+        let mut world = world.fork(Agenda::of(world));
+        let first_look = 320 + world.processes().pow(3) / 8;
+        let last_look = first_look << self.doublings;
+        // A verdict leaves room for every node's request to be relayed by every node to every node.
+        let most = last_look / 8;
+        let before = world.in_flight();
+        let (mut steps, mut look, mut peak, mut earlier_peak) = (0, first_look, before, 0);
+        let mut first_steps = Vec::new();
+        NodeId::all(world.processes()).for_each(|node| self.follow_up(&mut world, node));
+        while steps < last_look && world.in_flight() <= most {
+            let (action, outcome) = match world.observer.0.pop_front()? {
+                Pending::Arrival { from, to } => {
+                    let position = world.inbox(to).link(from).start;
+                    let input = world.inbox(to).envelopes()[position].opened();
+                    let was_inside = world.phase(to) == Phase::Inside;
+                    let outcome = world.deliver(to, position);
+                    if !was_inside {
+                        self.follow_up(&mut world, to);
+                    }
+                    (Action::Handle(to, input), outcome)
+                }
+                Pending::Release(node) => {
+                    (Action::Handle(node, Input::Release), world.happen(node, Cause::Release))
+                }
+            };
+            outcome.ok()?;
+            let is_shown = steps == first_steps.len() && steps < FIRST_STEPS;
+            first_steps.extend((is_shown && world.in_flight() < first_look).then_some(action));
+            (steps, *spent, peak) = (steps + 1, *spent + 1, peak.max(world.in_flight()));
+            if steps == look {
+                if peak == earlier_peak {
+                    return None;
+                }
+                (look, earlier_peak) = (2 * look, peak);
+            }
+        }
+        let (after, commonest) = (world.in_flight(), commonest_kind(&world));
+        Some(Flood { first_steps, before, after, steps, commonest })
+    }
+
+    fn follow_up(self, world: &mut World<Agenda>, node: NodeId) {
+        if self.releases && world.phase(node) == Phase::Inside {
+            world.observer.0.push_back(Pending::Release(node));
+        }
+    }
+}
+
+enum Pending {
+    Arrival { from: NodeId, to: NodeId },
+    Release(NodeId),
+}
+
+/// The pending steps, oldest first.
+struct Agenda(VecDeque<Pending>);
+
+impl Agenda {
+    fn of(world: &World<impl Observer>) -> Self {
+        let mut all: Vec<_> = in_flight(world).collect();
+        all.sort_by_key(|(_, envelope)| envelope.message().map(|posted| posted.index));
+        Self(all.into_iter().map(|(to, it)| Pending::Arrival { from: it.from, to }).collect())
+    }
+}
+
+impl Observer for Agenda {
+    fn in_flight(&mut self, from: NodeId, to: NodeId) {
+        self.0.push_back(Pending::Arrival { from, to });
+    }
+}
+
+/// Each envelope with its receiver.
+fn in_flight<'a>(
+    world: &'a World<impl Observer>,
+) -> impl Iterator<Item = (NodeId, &'a Envelope<Posted>)> {
+    let inbox = |to| world.inbox(to).envelopes().iter().map(move |envelope| (to, envelope));
+    NodeId::all(world.processes()).flat_map(inbox)
+}
+
+fn commonest_kind(world: &World<Agenda>) -> Option<&'static str> {
+    let mut counts = BTreeMap::new();
+    for posted in in_flight(world).filter_map(|(_, envelope)| envelope.message()) {
+        *counts.entry(posted.message.kind()).or_insert(0) += 1;
+    }
+    counts.into_iter().min_by_key(|&(_, count)| Reverse(count)).map(|(kind, _)| kind)
+}

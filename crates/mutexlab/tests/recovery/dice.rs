@@ -1,0 +1,98 @@
+//! Settings and faults drawn from a seed.
+
+use mutexlab::{About, Network, NodeId, Setting, Tolerates};
+use mutexlab_harness::random::{Purpose, Stream};
+
+pub const ENTRIES: u64 = 40;
+pub const MOST_FAULTS: usize = 4;
+
+const LOADS: &[&str] = &["light", "saturated", "saturated", "0.5ms", "exp:10ms", "poisson:100/s"];
+const STAYS: &[&str] = &["100us", "1ms", "5ms", "exp:2ms"];
+const LATENCIES: &[&str] = &["1ms", "exp:1ms", "uniform:0.1ms..3ms", "lognormal:1ms:0.7"];
+const COSTS: &[&str] = &["0", "0", "20us", "500us"];
+
+/// The random choices of one run.
+pub struct Dice(Stream);
+
+impl Dice {
+    pub fn new(seed: u64) -> Self {
+        Self(Stream::new(seed, Purpose::Faults, NodeId::new(0), 1))
+    }
+
+    pub fn below(&mut self, bound: usize) -> usize {
+        self.0.below(bound as u64) as usize
+    }
+
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())]
+    }
+
+    pub fn setting(&mut self, about: &About) -> Setting {
+        let weakest = if about.needs_fifo { Network::Fifo } else { Network::Unordered };
+        Setting {
+            nodes: 2 + self.below(7),
+            entries: ENTRIES,
+            load: self.pick(LOADS).parse().unwrap(),
+            cs: self.pick(STAYS).parse().unwrap(),
+            latency: self.pick(LATENCIES).parse().unwrap(),
+            network: self.pick(&[Network::Fifo, weakest]),
+            send_cost: self.pick(COSTS).parse().unwrap(),
+            handle_cost: self.pick(COSTS).parse().unwrap(),
+            multicast: self.pick(&[false, true]),
+            resources: self.pick(&["1", "1", "1", "3"]).parse().unwrap(),
+            ..Setting::default()
+        }
+    }
+
+    /// Up to `most` faults, each spelled by `spell` from a node of its own, a start and an end.
+    /// They come early and close together, so that one falls in the recovery from another.
+    pub fn faults(
+        &mut self,
+        setting: &mut Setting,
+        most: usize,
+        spell: impl Fn(&mut Self, usize, String, String) -> String,
+    ) {
+        let mut spared: Vec<usize> = (0..setting.nodes).collect();
+        let mut from_us = self.below(15_000);
+        for _ in 0..=self.below(most.min(MOST_FAULTS).min(setting.nodes - 1)) {
+            let node = spared.swap_remove(self.below(spared.len()));
+            let longest_us = self.pick(&[500, 10_000, 100_000]);
+            let until_us = from_us + 1 + self.below(longest_us);
+            let fault = spell(self, node, format!("{from_us}us"), format!("{until_us}us"));
+            setting.faults.push(fault.parse().unwrap());
+            from_us += self.below(4_000);
+        }
+    }
+
+    pub fn node_or_holder(&mut self, node: usize) -> String {
+        self.pick(&[node.to_string().as_str(), "holder"]).to_owned()
+    }
+
+    pub fn claimed_fault(&mut self, about: &About, node: usize, from: &str, until: &str) -> String {
+        let target = self.node_or_holder(node);
+        match self.pick(about.tolerates) {
+            Tolerates::NodeCrash => format!("crash:{target}@{from}"),
+            Tolerates::ServerCrash => format!("crash:server@{from}"),
+            Tolerates::Restart => format!("restart:{target}@{from}..{until}"),
+            Tolerates::Join => format!("join:{node}@{from}"),
+            Tolerates::Leave => format!("leave:{node}@{from}"),
+        }
+    }
+
+    pub fn any_fault(&mut self, node: usize, from: &str, until: &str) -> String {
+        let target = if self.below(4) == 0 { "server".into() } else { self.node_or_holder(node) };
+        match self.below(10) {
+            0 => format!("crash:{target}@{from}"),
+            1 => format!("restart:{target}@{from}..{until}"),
+            2 => format!("pause:{target}@{from}..{until}"),
+            3 => format!("partition:{target}@{from}..{until}"),
+            4 => format!("partition:{target}@{from}"),
+            5 => format!("cut:{}/{}@{from}", node, usize::from(node == 0)),
+            6 => format!("loss:{}%", self.pick(&[1, 10, 50])),
+            7 => format!("loss:{}%@{from}..{until}", self.pick(&[30, 100])),
+            8 => format!("leave:{target}@{from}"),
+            _ => format!("join:{node}@{from}"),
+        }
+    }
+}
+
