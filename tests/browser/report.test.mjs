@@ -62,7 +62,7 @@ test("the report opens offline with its findings first, and has every part", asy
   assert.ok(saturated.includes(`Fewest messages per entry: ${LABEL} (throughout)`), saturated);
   const light = await page.locator("article", { hasText: "size: Light load" }).textContent();
   assert.match(light, /Fewest messages per entry: central \(throughout\)/);
-  assert.deepEqual(await column(page.locator("#faults table"), 2), ["not struck", "stuck", "not struck"]);
+  assert.deepEqual(await column(page.locator("#faults table"), 2), ["did not occur", "stuck: 8 of 8", "did not occur"]);
   assert.deepEqual(problems, []);
 });
 

@@ -85,7 +85,9 @@ fn carry_out<A: MutexAlgorithm>(
     let processes = cluster.len();
     let has_detector = matches!(role, Role::Against(_)) || setting.detector != Detector::Perfect;
     let uses_detector = has_detector && cluster[0].uses_detector(processes);
-    let spec = RunSpec { setting, seed, role, processes, uses_detector, keeps_log };
+    // A trace shows suspicions even to an algorithm that ignores them.
+    let needs_heartbeats = uses_detector || tracer.is_some();
+    let spec = RunSpec { setting, seed, role, processes, needs_heartbeats, keeps_log };
     let mut finished = match setting.engine {
         Engine::Sim => sim::run(spec, cluster, tracer),
         Engine::Threads => threads::run(spec, cluster)?,

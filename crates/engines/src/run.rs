@@ -19,15 +19,16 @@ pub struct RunSpec<'a> {
     pub role: Role,
     /// How many processes one lock has, servers included.
     pub processes: usize,
-    /// Whether the algorithm acts on the failure detector.
-    pub uses_detector: bool,
+    /// Whether anything comes of what a timeout detector suspects.
+    pub needs_heartbeats: bool,
     pub keeps_log: bool,
 }
 
 impl RunSpec<'_> {
     /// Whether a process can stop, a message be lost or a peer be suspected.
     pub fn has_faults(&self) -> bool {
-        !self.setting.faults.is_empty() || (self.uses_detector && self.setting.detector_can_err())
+        !self.setting.faults.is_empty()
+            || (self.needs_heartbeats && self.setting.detector_can_err())
     }
 }
 

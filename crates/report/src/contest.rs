@@ -181,10 +181,11 @@ impl<'a> Contest<'a> {
     }
 
     pub fn outcome(&self, metric: Metric) -> Outcome<'_, 'a> {
-        match metric {
-            Metric::Recovery if self.recovering().len() > 1 => Outcome::NoContest,
-            _ => outcome(self.entrants.iter(), metric),
+        // Every time under a fault holds the outage, and so whatever the recovery rests on.
+        if metric != Metric::MessagesPerEntry && self.recovering().len() > 1 {
+            return Outcome::NoContest;
         }
+        outcome(self.entrants.iter(), metric)
     }
 
     /// The sound entrants that have a recovery time, by what it rests on.

@@ -216,7 +216,7 @@ fn kinds(runs: &[Measurement]) -> Vec<Kind> {
             let found = run.messages_by_kind.iter().find(|(kind, _)| kind == name);
             found.map_or(0.0, |&(_, count)| count as f64)
         };
-        let per_entry = runs.iter().filter(|run| run.metrics[Metric::MessagesPerEntry].is_some());
+        let per_entry = runs.iter().filter(|run| run.metrics[Metric::Entries] > Some(0.0));
         let per_entry = per_entry.map(|run| {
             let found = run.messages_per_entry_by_kind.iter().find(|(kind, _)| kind == name);
             found.map_or(0.0, |&(_, count)| count)

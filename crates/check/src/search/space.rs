@@ -131,7 +131,10 @@ impl<'a> Space<'a> {
                 visit(Edge::BringUp(node), outcome.is_ok().then_some(next));
             }
             for (kind, fault) in COUNTED_FAULTS.into_iter().enumerate() {
-                if left[kind] > 0 && allows(fault.transition()) && victims.include(node, nodes, || memo.tables().is_server(word.site(), nodes)) {
+                if left[kind] > 0
+                    && allows(fault.transition())
+                    && victims.include(node, nodes, || memo.tables().is_server(word.site(), nodes))
+                {
                     let mut left = left;
                     left[kind] -= 1;
                     next.copy_from_slice(state);

@@ -42,9 +42,12 @@ impl<A: MutexAlgorithm> Driver<'_, A> {
         let process = |lock| &self.processes[self.slot(node, lock)];
         let phases = self.locks().map(|lock| process(lock).phase());
         let phase = phases.max().unwrap_or(Phase::Idle);
-        let candidate = Candidate { id: node, phase, is_server: self.is_server(node) };
-        let (applied, more_to_come) =
-            host.with_run(|run, now| (run.begin_fault(candidate, now), run.has_faults_to_come()));
+        let is_server = self.is_server(node);
+        let (applied, more_to_come) = host.with_run(|run, now| {
+            let candidate =
+                Candidate { id: node, phase, is_holder: run.monitor.is_holder(node), is_server };
+            (run.begin_fault(candidate, now), run.has_faults_to_come())
+        });
         self.has_faults_to_come = more_to_come;
         applied.map(|applied| self.follow_changes(host, applied)).is_some()
     }

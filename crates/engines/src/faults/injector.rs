@@ -72,7 +72,7 @@ impl<'a> Injector<'a> {
             has_lost: vec![false; losses.count()],
             link_orders: vec![LinkOrder::default(); processes * processes],
             unsent_notices: FxHashMap::default(),
-            heartbeats: Heartbeats::new(setting, seed, &losses).filter(|_| spec.uses_detector),
+            heartbeats: Heartbeats::new(setting, seed, &losses).filter(|_| spec.needs_heartbeats),
             losses,
             stream: Stream::new(seed, Purpose::Faults, NodeId::new(0), 0),
             tasks: VecDeque::new(),

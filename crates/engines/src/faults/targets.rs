@@ -12,6 +12,7 @@ pub struct Candidate {
     pub id: NodeId,
     /// Its furthest phase on any lock.
     pub phase: Phase,
+    pub is_holder: bool,
     pub is_server: bool,
 }
 
@@ -19,7 +20,7 @@ impl Candidate {
     pub fn is(self, target: Target) -> bool {
         match target {
             Target::Node(node) => node == self.id,
-            Target::Holder => self.phase == Phase::Inside,
+            Target::Holder => self.is_holder,
             Target::Server => self.is_server,
         }
     }

@@ -13,21 +13,28 @@ const FIRST_TRUCE: Time = Time::from_millis(10);
 const MOST_DOUBLINGS: u64 = 8;
 
 /// What the threads of a run have learned from their yields.
-#[derive(Default)]
 pub struct Crowding {
+    /// A yield that takes this long is worse than a sleep.
+    slow_yield: Time,
     /// Until when nobody yields, in nanoseconds.
     truce_until: AtomicU64,
     truces: AtomicU64,
 }
 
 impl Crowding {
+    /// For a machine whose sleeps end up to `oversleep` late.
+    pub fn new(oversleep: Time) -> Self {
+        let (truce_until, truces) = Default::default();
+        Self { slow_yield: SLOW_YIELD.max(oversleep), truce_until, truces }
+    }
+
     pub fn allows_yield(&self, now: Time) -> bool {
         now.nanos() >= self.truce_until.load(Relaxed)
     }
 
     /// Takes note of a yield. A slow one stops all yields, for twice as long as the last did.
     pub fn yielded(&self, began: Time, now: Time) {
-        if now - began > SLOW_YIELD && self.allows_yield(now) {
+        if now - began > self.slow_yield && self.allows_yield(now) {
             let doublings = self.truces.fetch_add(1, Relaxed).min(MOST_DOUBLINGS);
             self.truce_until.store((now + FIRST_TRUCE * (1 << doublings)).nanos(), Relaxed);
         }
@@ -40,7 +47,7 @@ mod tests {
 
     #[test]
     fn each_slow_yield_doubles_the_time_without_any() {
-        let (crowding, ms) = (Crowding::default(), Time::from_millis);
+        let (crowding, ms) = (Crowding::new(Time::ZERO), Time::from_millis);
         crowding.yielded(ms(0), Time::from_micros(50));
         assert!(crowding.allows_yield(ms(1)));
         crowding.yielded(ms(1), ms(5));

@@ -1,6 +1,7 @@
 //! The thread network: one OS thread for each process, channels for links, and a real clock.
 
 mod crowding;
+mod oversleep;
 mod supervisor;
 mod worker;
 
@@ -77,7 +78,7 @@ pub fn run<A: MutexAlgorithm>(
         run: Mutex::new(Run::new(spec)),
         is_counting: AtomicBool::new(false),
         origin: OnceLock::new(),
-        crowding: Crowding::default(),
+        crowding: Crowding::new(oversleep::margin()),
         stop: AtomicBool::new(false),
         wake_supervisor,
     };

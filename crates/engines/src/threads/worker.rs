@@ -7,15 +7,11 @@ use mutexlab_core::{MutexAlgorithm, NodeId};
 use mutexlab_harness::Time;
 use mutexlab_harness::monitor::{Samples, Traffic};
 
-use super::Shared;
+use super::{Shared, oversleep};
 use crate::agenda::{Agenda, Rank};
 use crate::driver::{Driver, Host};
 use crate::run::Run;
 use crate::task::{Packet, Task, TaskKind, Work};
-
-/// A sleeping thread wakes 100 µs late or so. It therefore sleeps until this long before a
-/// deadline, and yields the processor for the rest.
-const WAKE_EARLY_BY: Time = Time::from_micros(200);
 
 /// Only where delays are too short to sleep through; a longer one hides the time it takes to wake.
 const TURNS_BEFORE_SLEEP: usize = 8;
@@ -56,7 +52,7 @@ impl<'a, 'r, A: MutexAlgorithm> Worker<'a, 'r, A> {
         inbox: Receiver<Mail<A::Message>>,
     ) -> Self {
         let port = Port { me, shared, links, now: Time::ZERO, pending: Agenda::new() };
-        let is_hurried = driver.setting().mean_latency() < WAKE_EARLY_BY;
+        let is_hurried = driver.setting().mean_latency() < oversleep::LEAST_MARGIN;
         let turns_before_sleep = if is_hurried { TURNS_BEFORE_SLEEP } else { 0 };
         Self { driver, port, inbox, lateness: Samples::default(), turns_before_sleep }
     }
@@ -100,10 +96,10 @@ impl<'a, 'r, A: MutexAlgorithm> Worker<'a, 'r, A> {
 
     /// Lets some of the time `left` until a deadline pass.
     fn wait(&mut self, left: Time) {
-        let shared = self.port.shared;
-        if left > WAKE_EARLY_BY && shared.crowding.allows_yield(self.port.now + left) {
-            self.sleep(Some(left - WAKE_EARLY_BY));
-        } else if left > WAKE_EARLY_BY || !shared.give_way() {
+        let (shared, margin) = (self.port.shared, oversleep::margin());
+        if left > margin && shared.crowding.allows_yield(self.port.now + left) {
+            self.sleep(Some(left - margin));
+        } else if left > margin || !shared.give_way() {
             self.sleep(Some(left));
         }
     }

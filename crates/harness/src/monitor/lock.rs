@@ -88,6 +88,11 @@ impl Lock {
         }
     }
 
+    /// How many nodes wait, if one is inside.
+    pub fn waiters_behind_holder(&self) -> Option<usize> {
+        (!self.inside.is_empty()).then_some(self.waiting)
+    }
+
     /// Whether a node waits while nobody is inside.
     pub fn is_stalled(&self) -> bool {
         self.waiting > 0 && self.inside.is_empty()

@@ -254,6 +254,15 @@ impl Monitor {
         (0..self.locks.len()).filter(|&lock| self.locks[lock].is_stalled()).map(Resource::new)
     }
 
+    /// Whether `node` is inside, and no other holder has more nodes waiting for its lock.
+    pub(crate) fn is_chief_holder(&self, node: NodeId) -> bool {
+        let is_inside = |record: &&NodeRecord| record.phase == Phase::Inside;
+        self.nodes.get(node.index()).filter(is_inside).is_some_and(|record| {
+            let own = self.locks[record.resource.index()].waiters_behind_holder();
+            self.locks.iter().all(|lock| lock.waiters_behind_holder() <= own)
+        })
+    }
+
     pub(crate) fn waits(&self) -> &Samples {
         &self.waits
     }

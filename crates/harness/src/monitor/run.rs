@@ -265,6 +265,12 @@ impl RunMonitor<'_> {
         self.sections.stalled_locks()
     }
 
+    /// Whether a fault that is aimed at the holder hits `node`. Of the holders of several locks, it
+    /// hits one that most nodes wait for.
+    pub fn is_holder(&self, node: NodeId) -> bool {
+        self.sections.is_chief_holder(node)
+    }
+
     /// Whether every node that requests is down.
     pub fn has_no_node_left(&self) -> bool {
         self.service.as_ref().is_some_and(|service| service.nodes_left() == 0)

@@ -126,7 +126,7 @@ fn a_newcomer_and_its_peers_are_told_at_once_who_is_down() {
     let trace = replay(&format!("{RA}absent 1 2\njoin 2")).unwrap();
     let steps: Vec<_> =
         trace.steps.iter().map(|it| format!("{} {:?}", it.node, it.cause)).collect();
-    let start = ["1 Absent", "2 Absent", "0 Start", "0 PeerDown(1)", "0 PeerDown(2)"];
+    let start = ["0 Start", "0 PeerDown(1)", "0 PeerDown(2)", "1 Absent", "2 Absent"];
     assert_eq!(steps, [&start[..], &["2 Join", "2 PeerDown(1)"]].concat());
 }
 
@@ -165,4 +165,9 @@ fn a_note_belongs_to_the_step_before_it() {
     let noted: Vec<_> =
         trace.steps.iter().filter_map(|it| Some((&it.cause, it.note.as_deref()?))).collect();
     assert_eq!(noted, [(&Cause::Request, "It asks #1 and #2.")]);
+}
+
+#[test]
+fn a_lone_side_of_a_partition_is_cut_off_from_all_the_rest() {
+    holds(RA, "partition 0\nrequest 0\nexpect quiet\nexpect stuck");
 }

@@ -12,6 +12,7 @@ struct Flawed {
     server: NodeId,
     queue: Vec<NodeId>,
     taken: bool,
+    tries: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -30,6 +31,8 @@ enum Flaw {
     Panics,
     /// Answers each of node 1's requests with two refusals.
     Floods,
+    /// No flaw of the server's: node 1 asks again and again, with a count, until it is answered.
+    Retries,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -62,12 +65,16 @@ impl MutexAlgorithm for Flawed {
             server: NodeId::new(nodes),
             queue: Vec::new(),
             taken: false,
+            tries: 0,
         };
         Ok(vec![process; nodes + 1])
     }
 
     fn on_request(&mut self, out: &mut Outbox<Note>) {
         out.send(self.server, Note::Ask(0));
+        if self.flaw == Flaw::Retries && out.me().index() == 1 {
+            out.set_timer(Timer(0), Timeout::delays(8) + Timeout::sections(4));
+        }
     }
 
     fn on_message(&mut self, from: NodeId, note: Note, out: &mut Outbox<Note>) {
@@ -84,7 +91,10 @@ impl MutexAlgorithm for Flawed {
             (Note::Ask(_), Flaw::LastInFirstOut, _) => self.queue.push(from),
             (Note::Ask(_), ..) => self.queue.insert(0, from),
             (Note::AskAgain(count), ..) => out.send(from, Note::Ask(count)),
-            (Note::Grant, ..) => out.enter(),
+            (Note::Grant, ..) => {
+                out.cancel_timer(Timer(0));
+                out.enter();
+            }
             (Note::Done, ..) => self.taken = false,
         }
         if let Some(next) = self.queue.pop_if(|_| !self.taken) {
@@ -98,7 +108,11 @@ impl MutexAlgorithm for Flawed {
     }
 
     fn on_timer(&mut self, timer: Timer, out: &mut Outbox<Note>) {
-        out.set_timer(timer, Timeout::delays(3));
+        self.tries += u32::from(self.flaw == Flaw::Retries);
+        match self.flaw {
+            Flaw::Retries => self.on_request(out),
+            _ => out.set_timer(timer, Timeout::delays(3)),
+        }
     }
 }
 
@@ -140,6 +154,22 @@ fn a_stall_that_cannot_be_proved_is_a_limit_and_not_a_pass() {
     }
     let at_full_speed = Setting { latency: spelled("0"), ..short(Engine::Threads) };
     assert_eq!(finding("dithers-and-counts", &at_full_speed).verdict, Verdict::Limit);
+}
+
+#[test]
+fn a_node_that_a_lasting_fault_shuts_out_is_stuck_even_if_it_retries_for_ever() {
+    for engine in BOTH_ENGINES {
+        let setting = Setting { faults: vec![spelled("partition:1@0")], ..short(engine) };
+        let finding = finding("retries", &setting);
+        assert_eq!((finding.verdict, finding.nodes), (Verdict::Stuck, vec![NodeId::new(1)]));
+    }
+}
+
+#[test]
+fn a_retry_after_a_long_partition_is_waited_for() {
+    let setting = Setting { faults: vec![spelled("partition:1@0..100s")], ..short(Engine::Sim) };
+    let algorithm = Lab::default().with::<Flawed>().algorithm("flawed:flaw=retries").unwrap();
+    assert_eq!(algorithm.run(&setting, 1).unwrap().finding, None);
 }
 
 #[test]

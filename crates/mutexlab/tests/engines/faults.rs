@@ -36,7 +36,7 @@ fn the_holder_is_whoever_is_inside_or_enters_next() {
 }
 
 #[test]
-fn a_fault_with_no_target_does_not_strike() {
+fn a_fault_with_no_target_does_not_occur() {
     let run = run("raymond", &with_faults("crash:server@10ms"));
     assert_eq!((run.verdict(), figure(&run, Metric::FaultsStruck)), (Verdict::Ok, 0.0));
 }
@@ -51,8 +51,9 @@ fn a_crashed_holder_leaves_the_others_stuck_and_they_are_named() {
     );
     assert_eq!(figure(&run, Metric::RequestsLost), 4.0);
     assert_eq!(run.metrics[Metric::Recovery], None);
-    // Two entries of the hundred were made.
-    assert_near(figure(&run, Metric::Availability), 0.02, 1e-9);
+    // The control takes 700 ms, and no wait in it over 23 ms. Node 0 asked at 7 ms, the others at 0.
+    let (unserved, running) = (3.0 * (700.0 - 23.0) - 7.0, 3.0 * 700.0 + 10.0);
+    assert_near(figure(&run, Metric::Availability), 1.0 - unserved / running, 1e-9);
 }
 
 #[test]
@@ -61,8 +62,10 @@ fn a_paused_holder_stays_inside_and_the_lock_is_unavailable_meanwhile() {
     assert_eq!(run.verdict(), Verdict::Ok);
     // It leaves as it resumes, and the next node enters two messages later.
     assert_eq!(figure(&run, Metric::Recovery), 192.0);
-    // Those two messages are an ordinary hand-over. The run is 186 ms longer than its 100 turns.
-    assert_near(figure(&run, Metric::Availability), 1.0 - 190.0 / (700.0 + 186.0), 1e-9);
+    // The run is 186 ms longer than its 100 turns. Nodes 2, 3 and 0 would have waited 16, 23 and
+    // 23 ms, and are unserved for as much of the 186 ms as takes them past 23.
+    let (unserved, running) = (3.0 * 186.0 - 7.0, 4.0 * 886.0 - 190.0);
+    assert_near(figure(&run, Metric::Availability), 1.0 - unserved / running, 1e-9);
     assert_eq!(figure(&run, Metric::RequestsLost), 0.0);
     let timeline = run.timeline.unwrap();
     assert_eq!((timeline.slice_ms, timeline.faults_at_ms), (30.0, vec![10.0]));
@@ -103,7 +106,7 @@ fn a_cut_loses_one_way_and_a_partition_both() {
 }
 
 #[test]
-fn a_partition_that_puts_the_server_on_one_side_strikes_where_there_is_none_too() {
+fn a_partition_that_puts_the_server_on_one_side_occurs_where_there_is_none_too() {
     for algorithm in ["central", "central:server=3", "ricart-agrawala"] {
         let run = run(algorithm, &with_faults("partition:0+server/1@0..1s"));
         assert_eq!(run.verdict(), Verdict::Stuck, "{algorithm}");
@@ -158,11 +161,12 @@ fn a_timeout_detector_suspects_a_long_silence_and_takes_it_back() {
             at_node_0.map(|moment| moment.0).collect::<Vec<_>>()
         })
     };
-    assert_eq!(beliefs("pause:1@10ms..100ms"), [vec![60.0], vec![100.0]]);
+    // Heartbeats leave every 5 ms and take 1 ms, so the last before 10 ms is heard at 6 ms.
+    assert_eq!(beliefs("pause:1@10ms..100ms"), [vec![56.0], vec![101.0]]);
     assert_eq!(beliefs("pause:1@10ms..50ms"), [[0.0; 0]; 2]);
-    assert_eq!(beliefs("pause:1@10ms..50ms cut:1/0@40ms..80ms"), [vec![60.0], vec![80.0]]);
+    assert_eq!(beliefs("pause:1@10ms..50ms cut:1/0@40ms..80ms"), [vec![56.0], vec![81.0]]);
     assert_eq!(beliefs("cut:0/1@10ms..100ms"), [[0.0; 0]; 2]);
-    assert_eq!(beliefs("crash:1@15ms"), [vec![65.0], vec![]]);
+    assert_eq!(beliefs("crash:1@17ms"), [vec![66.0], vec![]]);
 }
 
 #[test]
@@ -189,4 +193,68 @@ fn faults_end_in_the_same_verdicts_on_threads() {
             run("central", &Setting { faults: vec![spelled(fault)], ..short(Engine::Threads) });
         assert_eq!(run.verdict(), verdict, "{fault}");
     }
+}
+
+#[test]
+fn a_holder_that_is_to_leave_does_so_after_its_exit() {
+    let trace = trace("central", &with_faults("leave:holder@10ms"));
+    assert_eq!(moments(&trace, &Cause::Leave), [(14.0, 1)]);
+}
+
+#[test]
+fn a_cut_from_the_start_loses_the_first_request() {
+    for fault in ["cut:1/server@0ms..5ms", "partition:1@0ms..5ms"] {
+        let finding = run("central", &with_faults(fault)).finding.unwrap();
+        assert_eq!((finding.verdict, finding.nodes), (Verdict::Stuck, vec![NodeId::new(1)]));
+    }
+}
+
+#[test]
+fn loss_that_loses_nothing_does_not_occur_and_leaves_the_warm_up_whole() {
+    let setting = with_faults("loss:0.0001%");
+    let (lossy, control) = (run("central", &setting), run("central", &setting.control()));
+    assert_eq!(figure(&lossy, Metric::FaultsStruck), 0.0);
+    assert_eq!(figure(&lossy, Metric::WaitSamples), 90.0);
+    assert_eq!(lossy.metrics[Metric::WaitMean], control.metrics[Metric::WaitMean]);
+}
+
+#[test]
+fn a_run_with_no_node_left_says_so() {
+    let setting = Setting { nodes: 2, ..with_faults("crash:0@50ms crash:1@60ms") };
+    let finding = run("central-lease", &setting).finding.unwrap();
+    assert_eq!(finding.verdict, Verdict::Limit);
+    assert!(finding.story.starts_with("no node was left to request from 60ms on"), "{finding:?}");
+}
+
+#[test]
+fn at_light_load_one_waiter_does_not_hide_that_the_lock_is_dead() {
+    let unserved = |fault| {
+        let setting = Setting { load: spelled("light"), entries: 1000, ..with_faults(fault) };
+        let run = run("central", &setting);
+        (
+            figure(&run, Metric::NodesUnserved),
+            (figure(&run, Metric::Availability) * 20.0).round() / 20.0,
+        )
+    };
+    assert_eq!(unserved("crash:server@10ms"), (4.0, 0.0));
+    assert_eq!(unserved("partition:3@10ms"), (1.0, 0.75));
+}
+
+#[test]
+fn threads_wait_for_a_lease_that_outlasts_the_loss_of_every_message() {
+    for engine in BOTH_ENGINES {
+        // Node 0's release is lost, and the next grant leaves when its lease has run out.
+        let faults = vec![spelled("loss:100%@100ms..700ms")];
+        let setting =
+            Setting { nodes: 2, entries: 2, cs: spelled("200ms"), faults, ..short(engine) };
+        assert_eq!(run("central-lease:lease=800ms", &setting).finding, None, "{engine}");
+    }
+}
+
+#[test]
+fn threads_find_a_stuck_run_however_long_a_message_could_take() {
+    // One delay in a hundred million is over an hour.
+    let (latency, faults) = (spelled("lognormal:200us:3"), vec![spelled("crash:holder@0")]);
+    let setting = Setting { nodes: 2, entries: 2, latency, faults, ..short(Engine::Threads) };
+    assert_eq!(run("central", &setting).verdict(), Verdict::Stuck);
 }

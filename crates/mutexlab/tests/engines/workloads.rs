@@ -23,12 +23,51 @@ fn open_arrivals_wait_as_pollaczek_and_khinchine_say() {
 }
 
 #[test]
-fn overload_is_flagged_and_has_no_wait() {
+fn overload_is_flagged_and_the_run_keeps_its_waits() {
     // The server's capacity is 1/(7 ms), or 143 a second.
     let run = run("central", &long("poisson:150/s"));
     assert_eq!(figure(&run, Metric::Overloaded), 1.0);
-    assert_eq!((run.metrics[Metric::WaitMean], run.metrics[Metric::WaitP99]), (None, None));
+    // The queue grows by the service time less the time between arrivals, and a mean wait is half its end.
+    assert_near(figure(&run, Metric::WaitMean), 200_000.0 * (7.0 - 1000.0 / 150.0) / 2.0, 0.25);
     assert_near(figure(&run, Metric::Throughput), 1000.0 / 7.0, 0.005);
+}
+
+#[test]
+fn overload_is_flagged_however_thinly_the_queue_is_spread_over_the_nodes() {
+    let overloaded = |load| {
+        let setting = Setting { nodes: 1000, load: spelled(load), ..Setting::default() };
+        figure(&run("central", &setting), Metric::Overloaded)
+    };
+    assert_eq!([overloaded("poisson:140/s"), overloaded("poisson:146/s")], [0.0, 1.0]);
+}
+
+#[test]
+fn an_idle_token_is_no_runaway() {
+    // The token makes 20,000 hops for each entry.
+    let setting = Setting { entries: 5_500, latency: spelled("50us"), ..long("poisson:1/s") };
+    assert_eq!(run("token-ring", &setting).finding, None);
+}
+
+#[test]
+fn the_star_that_a_tree_starts_as_does_not_lower_its_messages_per_entry() {
+    let setting = Setting { nodes: 10_000, ..long("light") }.with_default_length();
+    let harmonic: f64 = (1..10_000).map(|k| 1.0 / f64::from(k)).sum();
+    assert_near(figure(&run("naimi-trehel", &setting), Metric::MessagesPerEntry), harmonic, 0.02);
+}
+
+#[test]
+fn a_wait_behind_the_cost_of_messages_is_no_starvation() {
+    let (cs, latency, handle_cost) = (spelled("100ns"), spelled("5us"), spelled("1ms"));
+    let setting = Setting { cs, latency, handle_cost, ..Setting::default() };
+    assert_eq!(run("suzuki-kasami", &setting).finding, None);
+}
+
+#[test]
+fn a_duration_keeps_the_load_on_for_that_long() {
+    // Eight requests at the start, and one at each exit: at 7, 14, … 693 ms.
+    let run = run("central", &Setting { duration: Some(spelled("700ms")), ..Setting::default() });
+    assert_eq!(figure(&run, Metric::Entries), 8.0 + 99.0);
+    assert_near(figure(&run, Metric::Throughput), 1000.0 / 7.0, 1e-9);
 }
 
 #[test]

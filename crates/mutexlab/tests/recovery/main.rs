@@ -3,6 +3,7 @@
 //! Unless a test says otherwise, the delay T is 1 ms, a stay is 5 ms, and five nodes are saturated.
 
 mod dice;
+mod figures;
 mod interleavings;
 mod replay;
 mod rig;

@@ -15,7 +15,10 @@ fn setting(algorithm: &Algorithm, seed: u64) -> Setting {
     let mut setting = Setting {
         entries: 16,
         network: dice.pick(&[Network::Fifo, Network::Unordered]),
-        detector: dice.pick(&["perfect", "perfect", "timeout:8ms", "timeout:30ms"]).parse().unwrap(),
+        detector: dice
+            .pick(&["perfect", "perfect", "timeout:8ms", "timeout:30ms"])
+            .parse()
+            .unwrap(),
         resources: Setting::default().resources,
         ..dice.setting(algorithm.about())
     };
@@ -68,7 +71,9 @@ fn a_simulated_run_with_faults_replays_as_a_scenario_to_the_same_states_and_verd
     }
     assert!(replayed > 3_000);
     assert!(verdicts.is_superset(&[Verdict::Ok, Verdict::Stuck, Verdict::Unsafe].into()));
-    for verb in "crash restart join leave pause resume cut heal lose notify suspect trust timer".split(' ') {
+    for verb in
+        "crash restart join leave pause resume cut heal lose notify suspect trust timer".split(' ')
+    {
         assert!(verbs.contains(verb), "no run had a `{verb}`");
     }
 }

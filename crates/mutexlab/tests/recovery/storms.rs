@@ -22,11 +22,12 @@ fn storm_within_the_claim(algorithm: &Algorithm, runs: u64) {
         let run = algorithm.run(&setting, seed).unwrap();
         let context = || format!("{}, seed {seed}, {setting:?}", algorithm.spec());
         assert_eq!(run.finding, None, "{}", context());
-        // A node always survives to make the requests, and a fault voids one at most.
+        // A node always survives to make the requests, and a fault voids one at most, but for
+        // the arrivals that queued behind it.
         assert_eq!(count(&run, Metric::Requests), ENTRIES as usize, "{}", context());
         let (faults, voided) =
             (count(&run, Metric::FaultsStruck), count(&run, Metric::RequestsLost));
-        assert!(voided <= faults, "{}", context());
+        assert!(voided <= faults || setting.load.rate().is_some(), "{}", context());
         planned += setting.faults.len();
         struck += faults;
         lost += voided;

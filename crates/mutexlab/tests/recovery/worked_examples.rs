@@ -5,17 +5,15 @@
 
 use mutexlab::{Metric, Verdict};
 
-use crate::rig::{ENTRIES, Run, with_faults, with_timeout_detector};
+use crate::rig::{Run, with_faults, with_timeout_detector};
 
-/// The holder crashes at 52 ms, in the last of `entries_before` entries. The next is `recovery` ms
-/// later, and the rest follow one every `period` ms.
+/// The holder crashes at 52 ms, and the next entry is `recovery` ms later.
 #[track_caller]
-fn holder_crashes(algorithm: &str, entries_before: u64, recovery: f64, period: f64) -> Run {
+fn holder_crashes(algorithm: &str, recovery: f64) -> Run {
     let run = Run::new(algorithm, &with_faults("crash:holder@52ms"));
-    let end = 52.0 + recovery + (ENTRIES - entries_before - 1) as f64 * period + 5.0;
     run.is(Verdict::Ok)
         .gives(Metric::Recovery, recovery)
-        .gives(Metric::Availability, 1.0 - recovery / end)
+        .gives(Metric::NodesUnserved, 0.0)
         .gives(Metric::RequestsLost, 1.0)
         .gives(Metric::Overlaps, 0.0);
     run
@@ -23,41 +21,46 @@ fn holder_crashes(algorithm: &str, entries_before: u64, recovery: f64, period: f
 
 #[test]
 fn a_group_needs_only_the_notice() {
-    holder_crashes("ricart-agrawala-group", 9, 1.0, 6.0);
+    holder_crashes("ricart-agrawala-group", 1.0)
+        .gives(Metric::Availability, 1.0)
+        .gives(Metric::UsesDetector, 1.0);
+    // The last heartbeat leaves at 50 ms, and takes T.
     let slow = with_timeout_detector(with_faults("crash:holder@52ms"));
-    Run::new("ricart-agrawala-group", &slow).gives(Metric::Recovery, 20.0);
+    Run::new("ricart-agrawala-group", &slow).gives(Metric::Recovery, 50.0 + 1.0 + 20.0 - 52.0);
 }
 
 #[test]
 fn a_prober_waits_out_a_stay_and_then_a_round_trip() {
     // The last yes came at 50 ms. The probe goes 4T + E later, and has 2T to be answered.
-    holder_crashes("ricart-agrawala-ack", 9, 50.0 + 9.0 + 2.0 - 52.0, 6.0);
+    holder_crashes("ricart-agrawala-ack", 50.0 + 9.0 + 2.0 - 52.0).gives(Metric::UsesDetector, 0.0);
     Run::new("ricart-agrawala-ack:timeout=200ms", &with_faults("crash:holder@52ms"))
         .gives(Metric::Recovery, 50.0 + 9.0 + 200.0 - 52.0);
 }
 
 #[test]
 fn a_coordinator_needs_the_notice_and_a_grant() {
-    assert_eq!(holder_crashes("central-failover", 8, 2.0, 7.0).sent("vote"), 0);
+    assert_eq!(holder_crashes("central-failover", 2.0).sent("vote"), 0);
 }
 
 #[test]
 fn a_lease_must_run_out() {
     // The grant left at 50 ms and lasts 2T + E. The next takes T.
-    holder_crashes("central-lease", 8, 50.0 + 7.0 + 1.0 - 52.0, 7.0)
+    holder_crashes("central-lease", 50.0 + 7.0 + 1.0 - 52.0)
+        .gives(Metric::Timeout, 7.0)
         .gives(Metric::StaleWrites, 0.0);
 }
 
 #[test]
 fn a_ring_needs_the_notice_and_one_claim_round_the_survivors() {
-    assert_eq!(holder_crashes("token-ring-recovering", 9, 1.0 + 4.0, 6.0).sent("claim"), 4);
+    assert_eq!(holder_crashes("token-ring-recovering", 1.0 + 4.0).sent("claim"), 4);
 }
 
 #[test]
 fn an_election_waits_for_the_holder_and_loses_no_request() {
     // Node 2 leaves at 56 ms and votes. Node 4 wins, and its own request is the first that it knew.
+    // That gap of T is shorter than an ordinary one, and the crash fell before it.
     let run = Run::new("central-failover", &with_faults("crash:server@52ms"));
-    run.is(Verdict::Ok).gives(Metric::Recovery, 5.0).gives(Metric::RequestsLost, 0.0);
+    run.is(Verdict::Ok).gives(Metric::Recovery, 0.0).gives(Metric::RequestsLost, 0.0);
     assert_eq!(run.sent("vote"), 4);
 }
 
@@ -83,10 +86,12 @@ fn fencing_refuses_the_stale_write_once_the_next_holder_has_written() {
 }
 
 #[test]
-fn a_stuck_run_is_available_for_the_entries_that_it_made_however_late_it_ends() {
-    // The holder's return serves nobody, so it must not change the figure.
-    for fault in ["crash:holder@52ms", "restart:holder@52ms..100ms", "restart:holder@52ms..9s"] {
-        let run = Run::new("central", &with_faults(fault));
-        run.is(Verdict::Stuck).gives(Metric::Availability, 8.0 / ENTRIES as f64);
-    }
+fn a_stuck_run_counts_as_lasting_as_long_as_its_control() {
+    // The control takes 700 ms, and no wait in it over 30 ms. Node 2 is inside at 52 ms, and the
+    // others asked at 28, 35, 42 and 49 ms.
+    let unserved = 4.0 * (700.0 - 30.0) - (28.0 + 35.0 + 42.0 + 49.0);
+    Run::new("central", &with_faults("crash:holder@52ms"))
+        .is(Verdict::Stuck)
+        .gives(Metric::NodesUnserved, 4.0)
+        .gives(Metric::Availability, 1.0 - unserved / (4.0 * 700.0 + 52.0));
 }

@@ -133,11 +133,69 @@ fn figures_that_would_mislead_come_with_a_warning() {
     // No thread keeps to a schedule within half a nanosecond.
     let hurried =
         desk.run("compare -a central --engine threads --latency 1ns --cs 1us --out hurried");
-    assert!(hurried.stderr.contains("in 2 of the settings, threads ran over half a latency late"));
+    assert!(hurried.stderr.contains("in 2 of the settings, threads ran late"));
     assert!(desk.read("hurried/summary.md").contains("behind their schedule"));
     let too_short = desk.run(&format!("{QUICK} -a suzuki-kasami --latency 1s --no-save"));
     assert!(too_short.stderr.contains("before any message arrives"));
     assert_eq!(desk.run(&format!("{QUICK} --no-save")).stderr, "");
+    let in_order =
+        desk.run(&format!("{QUICK} -a lamport --network fifo,unordered --no-save")).stderr;
+    assert!(
+        in_order.contains("no message overtakes") && !in_order.contains("may fail"),
+        "{in_order}"
+    );
+}
+
+#[test]
+fn an_overloaded_run_keeps_its_waits_and_its_summary_has_none() {
+    let desk = Desk::new();
+    desk.stdout("compare -a central --engine sim --load poisson:150/s --runs 1 -o x", 0);
+    let wait = |file| {
+        let text = desk.read(file);
+        let mut rows = text.lines().map(|line| line.split(','));
+        rows.next()
+            .unwrap()
+            .zip(rows.next().unwrap())
+            .find(|it| it.0 == "wait_mean_ms")
+            .unwrap()
+            .1
+            .to_owned()
+    };
+    assert!(wait("x/runs.csv").parse::<f64>().unwrap() > 7.0);
+    assert_eq!(wait("x/summary.csv"), "");
+}
+
+#[test]
+fn with_faults_every_algorithm_runs_equally_long_and_past_the_last_fault() {
+    let desk = Desk::new();
+    let command = "compare -a central,token-ring --engine sim --load saturated --runs 1 --fault pause:1@99s..100s";
+    let rows = desk.summary(command);
+    assert_eq!(column(&rows, "duration"), ["200s", "200s"]);
+    assert_eq!(column(&rows, "verdict"), ["ok", "ok"]);
+    let both = desk.run(&format!("{command} --duration 1s --entries 9 --no-save"));
+    assert!(both.stderr.contains("--entries and --duration both say how long"), "{}", both.stderr);
+}
+
+#[test]
+fn recovery_times_come_with_what_they_rest_on_and_are_ranked_only_among_their_like() {
+    let desk = Desk::new();
+    let table = desk.stdout(
+        "compare -a central-lease,ricart-agrawala-group,central-failover --engine sim -n 5 --runs 2 \
+         --load saturated --entries 100 --fault crash:holder@52ms -o x",
+        0,
+    );
+    assert!(
+        table.contains("timeout 7 ms")
+            && table.contains("perfect detector")
+            && !table.contains('*')
+    );
+    let findings = desk.read("x/summary.md");
+    assert!(
+        findings.contains("With timeouts, recovery took 6 ms (timeout 7 ms) for central-lease.")
+    );
+    assert!(findings.contains(
+        "With the perfect detector, recovery took 1 ms for ricart-agrawala-group; 2 ms for central-failover."
+    ));
 }
 
 const EXPERIMENT: &str = r#"

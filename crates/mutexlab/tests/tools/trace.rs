@@ -61,12 +61,12 @@ fn a_simulated_run_has_times_and_two_entries_a_node() {
 }
 
 #[test]
-fn a_simulated_run_lasts_until_its_fault_strikes() {
+fn a_simulated_run_lasts_until_its_fault_occurs() {
     let desk = Desk::new();
     let printed = desk.stdout("trace -a token-ring --fault crash:holder@100ms --out o", 1);
     assert!(printed.contains("crashes") && printed.contains("\nstuck: "), "{printed}");
     assert!(desk.read("o/trace.svg").contains(">crash<"));
-    desk.stdout("trace -a central -n 2 --fault crash:0@20ms --fault crash:1@20ms --no-save", 0);
+    desk.stdout("trace -a central -n 2 --fault crash:0@20ms --fault crash:1@20ms --no-save", 3);
 }
 
 #[test]

@@ -9,6 +9,7 @@ use crate::baseline::{JUDGED, Pair};
 use crate::contest::{Entrant, Sweep, group_by};
 use crate::factor::{self, Factor};
 use crate::figure::{capitalized, counted, rough, trimmed};
+use crate::reliance::Reliance;
 
 /// How near to its closed form a figure must be to count as agreeing.
 const AGREEMENT: f64 = 0.02;
@@ -78,7 +79,11 @@ pub(super) fn trouble(sweeps: &[Sweep]) -> Topic {
 /// In how many settings each algorithm differs significantly from the baseline.
 pub(super) fn against_baseline(sweeps: &[Sweep], baseline: Option<&str>) -> Topic {
     let contests = sweeps.iter().flat_map(|sweep| &sweep.contests);
-    let pairs: Vec<_> = contests.flat_map(|contest| contest.pairs(baseline)).collect();
+    let mut pairs: Vec<_> = contests.flat_map(|contest| contest.pairs(baseline)).collect();
+    let class = |entrant: &Entrant| Reliance::of(entrant.summary).class();
+    pairs.retain(|it| {
+        it.rival.summary.row.faults.is_empty() || class(it.rival) == class(it.baseline)
+    });
     let point = |(name, pairs): (&String, Vec<&Pair>)| {
         let side = |wanted: &str| {
             let metrics = AGAINST_BASELINE.into_iter().filter_map(|(metric, name)| {

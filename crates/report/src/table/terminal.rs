@@ -48,7 +48,7 @@ pub(crate) fn key(tables: &[Table]) -> String {
         (statuses().any(|status| status == DID_NOT_OCCUR), "did not occur: no fault took place"),
         (
             statuses().any(|status| status.contains(" of ")),
-            "stuck: 1 of 8: one node was left unserved",
+            "stuck: K of N nodes were left unserved",
         ),
     ];
     marks.iter().filter(|(used, _)| *used).map(|(_, mark)| *mark).collect::<Vec<_>>().join("   ")

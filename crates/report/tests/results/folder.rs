@@ -23,6 +23,10 @@ fn full_study() -> Experiment {
         let throughput_per_s = vec![100.0, 0.0, wait];
         Measurement {
             messages_by_kind: vec![("reply".to_owned(), 1000), ("request".to_owned(), 2000)],
+            messages_per_entry_by_kind: vec![
+                ("reply".to_owned(), 1.0),
+                ("request".to_owned(), 2.0),
+            ],
             by_node: vec![part("0", "@east"), part("1", "west")],
             by_region: vec![part("@east", ""), part("west", "")],
             by_resource: vec![part("-a", "")],

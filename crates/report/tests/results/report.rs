@@ -127,7 +127,7 @@ fn a_sweep_of_server_regions_says_where_the_server_should_stand() {
 }
 
 #[test]
-fn the_fault_matrix_tells_surviving_from_never_being_struck() {
+fn the_fault_matrix_tells_surviving_from_a_fault_that_did_not_occur() {
     let struck = run(&[(Metric::FaultsStruck, 1.0), (Metric::Recovery, 12.0)]);
     let fates = [
         ("plain", failed(Verdict::Stuck, run(&[(Metric::FaultsStruck, 1.0)]))),
@@ -138,8 +138,9 @@ fn the_fault_matrix_tells_surviving_from_never_being_struck() {
     let saved = Saved::new(
         fates.map(|(label, run)| (SettingRow { faults: faults.clone(), ..row(label) }, vec![run])),
     );
-    saved.says("| plain | stuck |\n| tough | ok 12 ms |\n| peers | not struck |\n");
-    saved.says("tough came through; peers was not struck; plain ended stuck.");
+    saved.says("| plain | stuck |\n| tough | ok 12 ms |\n| peers | did not occur |\n");
+    saved
+        .says("peers met no fault, since it did not occur; tough came through; plain ended stuck.");
 }
 
 #[test]
@@ -181,4 +182,24 @@ fn a_folder_in_format_1_always_opens() {
         let rows = std::fs::read_to_string(fixture.join(&name)).unwrap().lines().count();
         assert_eq!(saved.text(&name).lines().count(), rows, "{name}");
     }
+}
+
+#[test]
+fn the_recovery_and_availability_of_format_1_are_kept_and_not_passed_off_as_todays() {
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-1-faults");
+    let (old, copy) = (Results::read(&fixture).unwrap(), tempdir().unwrap());
+    old.save(copy.path(), false).unwrap();
+    for results in [old, Results::read(copy.path()).unwrap()] {
+        let central = &results.summaries()[0];
+        assert_eq!(
+            (central.get(Metric::Recovery), central.get(Metric::Availability)),
+            (None, None)
+        );
+        // The pause began at 50 ms, and another node entered at 51 ms.
+        assert_eq!(central.value(Metric::Format1Recovery), Some(1.0));
+        assert!(central.get(Metric::Format1Availability).is_some());
+        assert!(results.table().contains("These results are in format 1"));
+    }
+    let findings = std::fs::read_to_string(copy.path().join("summary.md")).unwrap();
+    assert!(findings.contains("format 1") && !findings.contains("recovery took"), "{findings}");
 }

@@ -88,8 +88,8 @@ fn throughput_has_no_winner_where_arrivals_set_it() {
 }
 
 #[test]
-fn a_pass_says_so_if_some_of_its_faults_never_struck() {
+fn a_pass_says_so_if_some_of_its_faults_never_occurred() {
     let faulty = SettingRow { faults: "leave:2@10ms crash:2@50ms".to_owned(), ..row("a") };
     let study = Experiment::new([(faulty, runs(Metric::FaultsStruck, &[1.0]))]);
-    assert!(study.results().table().contains("ok, partly struck"));
+    assert!(study.results().table().contains("ok, partly occurred"));
 }
