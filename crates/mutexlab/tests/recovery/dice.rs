@@ -1,6 +1,7 @@
 //! Settings and faults drawn from a seed.
 
-use mutexlab::{About, Network, NodeId, Setting, Tolerates};
+use mutexlab::setting::{Distribution, Geography};
+use mutexlab::{About, Network, NodeId, Setting, Time, Tolerates};
 use mutexlab_harness::random::{Purpose, Stream};
 
 pub const ENTRIES: u64 = 40;
@@ -41,6 +42,54 @@ impl Dice {
             multicast: self.pick(&[false, true]),
             resources: self.pick(&["1", "1", "1", "3"]).parse().unwrap(),
             ..Setting::default()
+        }
+    }
+
+    /// A setting that also draws its length, demand, idle nodes, geography and detector.
+    pub fn varied_setting(&mut self, about: &About) -> Setting {
+        let mut setting = self.setting(about);
+        setting.entries = self.pick(&[5, ENTRIES, ENTRIES, 90]);
+        if self.below(3) == 0 {
+            setting.duration = Some(setting.planned_time());
+        }
+        if self.below(8) == 0 {
+            setting.load = "poisson:400/s".parse().unwrap();
+        }
+        setting.idle = self.pick(&[0, 0, 1, 2]).min(setting.nodes - 2);
+        setting.demand =
+            self.pick(&["uniform", "uniform", "zipf:1.5", "hot:1:80%"]).parse().unwrap();
+        setting.multicast &= self.below(2) == 0;
+        let detectors = ["perfect", "perfect", "timeout:4ms", "timeout:30ms"];
+        setting.detector = self.pick(&detectors).parse().unwrap();
+        let near = setting.latency;
+        let far: Distribution = self.pick(&["4ms", "uniform:2ms..6ms"]).parse().unwrap();
+        let names = vec!["east".into(), "west".into()];
+        setting.geography = match self.below(5) {
+            0 => Some(Geography::clusters(2, near, far)),
+            1 => Some(Geography::regions(names, vec![vec![near, far], vec![near, near]])),
+            _ => None,
+        };
+        if let Some(places) = &mut setting.geography {
+            places.server_region = self.below(2);
+        }
+        setting
+    }
+
+    /// At times moves the faults past warm-up, or onto whole milliseconds, where they tie with other
+    /// events, or crashes every node.
+    pub fn vary_faults(&mut self, setting: &mut Setting) {
+        if self.below(40) == 0 {
+            let crash = |node| format!("crash:{node}@{}ms", 20 + node).parse().unwrap();
+            setting.faults.extend((0..setting.nodes).map(crash));
+        }
+        let delay = setting.planned_time().scaled(self.pick(&[0.0, 0.0, 0.3, 0.8]));
+        let grain = self.pick(&[1, 1_000_000]);
+        let moved = |at: Time| Time::from_nanos((at + delay).nanos() / grain * grain);
+        for fault in &mut setting.faults {
+            fault.from = moved(fault.from);
+            if fault.until != Time::NEVER {
+                fault.until = moved(fault.until) + Time::from_nanos(grain);
+            }
         }
     }
 

@@ -5,6 +5,7 @@
 mod dice;
 mod figures;
 mod interleavings;
+mod oracle;
 mod replay;
 mod rig;
 mod storms;
