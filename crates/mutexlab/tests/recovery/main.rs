@@ -6,6 +6,7 @@ mod dice;
 mod figures;
 mod interleavings;
 mod oracle;
+mod properties;
 mod replay;
 mod rig;
 mod storms;
