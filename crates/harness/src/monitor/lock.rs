@@ -27,6 +27,7 @@ impl Resource {
 /// Who is inside one critical section, and who passed it to whom.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Lock {
+    /// Those that have entered or still wait.
     pub requests: u64,
     pub entries: u64,
     waiting: usize,
@@ -82,6 +83,7 @@ impl Lock {
 
     /// A waiting node has crashed.
     pub fn withdraw(&mut self) {
+        self.requests -= 1;
         self.waiting -= 1;
         if self.waiting == 0 {
             self.hand_over = None;

@@ -47,7 +47,7 @@ pub struct Monitor {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct NodeRecord {
     pub arose: Time,
-    /// How many requests for the same lock came before.
+    /// How many requests for the same lock came before, less those that were void before entry.
     rank: u32,
     entries: u32,
     pub resource: Resource,
@@ -205,10 +205,16 @@ impl Monitor {
     pub(crate) fn void(&mut self, node: NodeId, now: Time) {
         self.now = now;
         let record = &mut self.nodes[node.index()];
-        let lock = &mut self.locks[record.resource.index()];
+        let NodeRecord { resource, rank, .. } = *record;
+        let lock = &mut self.locks[resource.index()];
         match std::mem::take(&mut record.phase) {
             Phase::Idle => return,
-            Phase::Waiting => lock.withdraw(),
+            Phase::Waiting => {
+                lock.withdraw();
+                // It will have no rank among the entries, so it gives up that among the requests.
+                let is_later = |it: &&mut NodeRecord| it.resource == resource && it.rank > rank;
+                self.nodes.iter_mut().filter(is_later).for_each(|later| later.rank -= 1);
+            }
             Phase::Inside => lock.vacate(node, now),
         }
         self.outstanding -= 1;

@@ -9,6 +9,7 @@ mod oracle;
 mod properties;
 mod replay;
 mod rig;
+mod scripted;
 mod storms;
 mod verdicts;
 mod worked_examples;

@@ -124,7 +124,12 @@ fn most_overtakes(run: &History) -> Option<f64> {
     let mut overtakes = Vec::new();
     for lock in locks(run) {
         for (entry_rank, entrant) in run.entries(lock).iter().enumerate() {
-            let earlier = |it: &&Request| it.lock == lock && it.issued < entrant.issued;
+            // A request that was void before it could enter has no rank.
+            let has_rank = |it: &Request| {
+                it.entered.is_some() || it.is_waiting_after(entrant.entered.unwrap())
+            };
+            let earlier =
+                |it: &&Request| it.lock == lock && it.issued < entrant.issued && has_rank(it);
             overtakes.push(entry_rank.saturating_sub(run.requests.iter().filter(earlier).count()));
         }
     }
