@@ -53,6 +53,10 @@ impl Backlogs {
     /// Whether some node's queue never emptied in the second half of a run that ended at `end`, and
     /// was still growing. One that only drains what the last fault, at `calm_since`, left is not.
     pub fn is_growing(&self, calm_since: Time, end: Time) -> bool {
+        // After a late fault, too little of the run is left to tell growth from chance.
+        if calm_since * 2 > end {
+            return false;
+        }
         self.nodes.iter().any(|&Backlog { since, requests, peak: (_, peak_at), .. }| {
             let grew_late = peak_at * 2 > since.max(calm_since) + end;
             requests >= SHORTEST_OVERLOAD && since * 2 < end && grew_late

@@ -5,7 +5,7 @@ use mutexlab_harness::Event;
 use mutexlab_harness::faults::Status;
 use mutexlab_harness::monitor::{Control, Resource, Role, RunMonitor, Traffic};
 
-use crate::rig::with_faults;
+use crate::rig::{find, with_faults};
 
 /// Times are in milliseconds.
 fn watch(setting: &Setting, events: impl IntoIterator<Item = (u64, Event)>) -> Measurement {
@@ -35,5 +35,21 @@ fn a_waiter_that_crashes_hides_no_overtake() {
         let events = start.into_iter().chain(visit(2)).chain(visit(1));
         let run = watch(&with_faults("crash:0@0"), events.map(|event| (0, event)));
         assert_eq!(run.metrics[Metric::MaxOvertakes], Some(1.0));
+    }
+}
+
+#[test]
+fn a_queue_that_a_late_fault_leaves_is_no_overload() {
+    // 100 arrivals a second ask for 70% of a lock that takes 7 ms a turn. The 1,400 that queue in
+    // the pause need 33 s to drain, and have one.
+    let setting = Setting {
+        nodes: 8,
+        load: "poisson:100/s".parse().unwrap(),
+        duration: "20s".parse().ok(),
+        ..with_faults("pause:server@5s..19s")
+    };
+    for seed in 0..10 {
+        let run = find("central").run(&setting, seed).unwrap();
+        assert_eq!(run.metrics[Metric::Overloaded], Some(0.0), "seed {seed}");
     }
 }
