@@ -19,10 +19,10 @@ pub fn counts(run: &History) -> Figures {
             _ => {}
         }
     }
-    let voided = run.requests.iter().filter(|it| it.voided.is_some()).count();
+    let unfinished = run.requests.iter().filter(|it| it.exited.is_none()).count();
     vec![
         (Metric::FaultsStruck, exactly(run.fault_times().len())),
-        (Metric::RequestsLost, exactly(voided + run.left_waiting().len() + arrivals_lost)),
+        (Metric::RequestsLost, exactly(unfinished + arrivals_lost)),
         (Metric::Timeout, timeout.map(Time::millis).into()),
         (Metric::Overlaps, exactly(overlaps(run))),
         (Metric::StaleWrites, stale_writes(run).into()),
