@@ -122,7 +122,7 @@ impl<'a> Run<'a> {
     pub fn request(&mut self, node: NodeId, now: Time) -> Option<Resource> {
         let Request { resource, arose } = self.workload.request(node, now)?;
         self.record(now, Event::Request { node, resource, arose });
-        if !self.workload.is_on() {
+        if !self.workload.is_on() && self.duration.is_none() {
             self.record(now, Event::LoadOff);
         }
         Some(resource)
@@ -143,10 +143,14 @@ impl<'a> Run<'a> {
     }
 
     pub fn end_load(&mut self, now: Time) {
-        if self.workload.is_on() {
-            self.workload.turn_off();
-            self.record(now, Event::LoadOff);
-        }
+        self.workload.turn_off(now);
+        self.record(now, Event::LoadOff);
+    }
+
+    /// Whether the run has drained, or has been ended.
+    #[inline]
+    pub fn is_over(&self) -> bool {
+        self.monitor.has_ended() || !(self.workload.is_on() || self.monitor.has_pending_requests())
     }
 
     /// Whether `task` could move a stalled run on by itself, as an exit or a fault does.

@@ -27,7 +27,7 @@ pub enum Event {
     },
     /// This node left the critical section.
     Exit(NodeId),
-    /// No more requests will be made.
+    /// No more requests will arise. Open arrivals that are queued may still be issued.
     LoadOff,
     /// One of the setting's faults has occurred.
     Fault,

@@ -32,6 +32,9 @@ impl Span {
     }
 }
 
+/// The state of the faults after a change, and the change's effects.
+type Changed = (u32, Arc<[Effect]>);
+
 pub(super) struct Memo<'a> {
     tables: &'a Mutex<Tables>,
     /// Whether a state ends in a word for its faults.
@@ -46,7 +49,7 @@ pub(super) struct Memo<'a> {
     reach: FxHashMap<u64, u64>,
     /// The state of the faults after a process has heard a notice, and whether that is news to it.
     hearings: FxHashMap<(u32, NodeId, InputId), (u32, bool)>,
-    changes: FxHashMap<(u32, Change), (u32, Arc<[Effect]>)>,
+    changes: FxHashMap<(u32, Change), Changed>,
     notices: FxHashMap<(NodeId, Notice), InputId>,
 }
 

@@ -74,7 +74,7 @@ pub fn run<A: MutexAlgorithm>(
     let mut world = World::new(spec, Run::new(spec), driver.is_plain(), Time::ZERO);
     let mut watchdog = Watchdog::new(spec, A::ABOUT.linear_in_memory, 0);
     driver.guard(&mut world, Driver::start);
-    while !world.run.monitor.is_over() {
+    while !world.run.is_over() {
         if let Some(ending) = advance_and_review(&mut world, &mut driver, &mut watchdog) {
             ending.end(&mut world.run, world.now);
         }
@@ -107,7 +107,7 @@ pub fn look_ahead<'a, A: MutexAlgorithm>(
     let mut ending = watchdog.review(&world, &mut driver);
     // Short strides keep the time from running far past the entry.
     watchdog.interval = 16;
-    while world.run.monitor.progress() == progress && !world.run.monitor.is_over() {
+    while world.run.monitor.progress() == progress && !world.run.is_over() {
         if let Some(ending) = ending {
             return Err(ending);
         }
@@ -123,7 +123,7 @@ fn advance_and_review<A: MutexAlgorithm>(
 ) -> Option<Ending> {
     let mut ending = None;
     driver.guard(world, |driver, world| ending = advance(world, driver, watchdog.interval));
-    if ending.is_some() || world.run.monitor.is_over() {
+    if ending.is_some() || world.run.is_over() {
         return ending;
     }
     watchdog.review(world, driver)
@@ -137,7 +137,7 @@ fn advance<A: MutexAlgorithm>(
     steps: usize,
 ) -> Option<Ending> {
     let mut steps_left = steps;
-    while steps_left > 0 && !world.run.monitor.is_over() {
+    while steps_left > 0 && !world.run.is_over() {
         let next_task = world.agenda.next_at().min(END_OF_TIME);
         let deliver = match world.flights {
             Flights::Line(_) => deliver_convoys,

@@ -90,7 +90,7 @@ pub fn run<A: MutexAlgorithm>(
     let workers: Vec<_> = cluster.into_iter().zip(inboxes).map(worker).collect();
 
     let mut supervisor = Supervisor::new(spec, &shared, woken);
-    while !shared.run().monitor.is_over() {
+    while !shared.run().is_over() {
         supervisor.run_threads(&workers, &links)?;
         let mut stopped: Vec<_> = workers.iter().map(lock).collect();
         stopped.iter_mut().for_each(|worker| worker.collect_mail());

@@ -90,7 +90,7 @@ impl<'a, 'r> Supervisor<'a, 'r> {
     /// With every thread stopped, ends the run if nothing that is pending can serve a request.
     pub fn look_ahead<A: MutexAlgorithm>(&mut self, workers: &[MutexGuard<'_, Worker<'_, 'r, A>>]) {
         let (mut run, now) = (self.shared.run(), self.shared.now());
-        if run.monitor.is_over() {
+        if run.is_over() {
             return;
         }
         let pending = || workers.iter().flat_map(|worker| worker.pending().items());

@@ -210,7 +210,7 @@ impl<M> Host<M> for Port<'_, '_, M> {
         if run.monitor.has_begun_counting() && !shared.is_counting.load(Ordering::Relaxed) {
             shared.is_counting.store(true, Ordering::Relaxed);
         }
-        if run.monitor.is_over() {
+        if run.is_over() {
             shared.stop();
         }
         answer

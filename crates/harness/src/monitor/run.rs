@@ -52,8 +52,9 @@ pub struct RunMonitor<'a> {
     /// How many entries came before those over which messages per entry are counted, once known.
     uncounted_entries: Option<u64>,
     faults: Vec<Time>,
-    /// When a process last stopped or went on, or the network last did harm.
-    last_upset: Option<Time>,
+    /// Whether a process has stopped, a message has been lost or a peer has been suspected.
+    is_upset: bool,
+    last_status_change: Time,
     load_off: Option<Time>,
     exits: u64,
     overlaps: u64,
@@ -98,7 +99,8 @@ impl<'a> RunMonitor<'a> {
             planned_entries: setting.planned_entries(),
             uncounted_entries: None,
             faults: Vec::new(),
-            last_upset: None,
+            is_upset: false,
+            last_status_change: Time::ZERO,
             load_off: None,
             exits: 0,
             overlaps: 0,
@@ -139,7 +141,7 @@ impl<'a> RunMonitor<'a> {
         if alone
             && self.uncounted_entries.is_none()
             && self.sections.is_warm()
-            && self.last_upset.is_none()
+            && !self.is_upset
             && self.sections.requests() * 2 < self.planned_entries
         {
             self.uncounted_entries = Some(self.sections.entries());
@@ -185,6 +187,7 @@ impl<'a> RunMonitor<'a> {
         if status != Status::Absent {
             self.upset(now);
             self.sections.advance_to(now);
+            self.last_status_change = now;
         }
         if !status.is_up() && process.index() < self.setting.nodes {
             self.sections.void(process, now);
@@ -198,7 +201,7 @@ impl<'a> RunMonitor<'a> {
     /// What a fault does must not hide in the warm-up.
     fn upset(&mut self, now: Time) {
         self.sections.end_warm_up(now);
-        self.last_upset = Some(now);
+        self.is_upset = true;
     }
 
     #[cold]
@@ -240,10 +243,16 @@ impl RunMonitor<'_> {
         self.sections.record(node).resource
     }
 
-    /// Whether the run has drained, or has been ended.
+    /// Whether the run has been ended early.
     #[inline]
-    pub fn is_over(&self) -> bool {
-        self.ending.is_some() || (self.load_off.is_some() && self.sections.outstanding() == 0)
+    pub fn has_ended(&self) -> bool {
+        self.ending.is_some()
+    }
+
+    /// Whether a node waits or is inside.
+    #[inline]
+    pub fn has_pending_requests(&self) -> bool {
+        self.sections.outstanding() > 0
     }
 
     /// A count that rises with every request, entry and exit.
@@ -312,8 +321,7 @@ impl RunMonitor<'_> {
     pub fn finish(mut self, traffic: &Traffic) -> Observed {
         let setting = self.setting;
         if self.has_no_node_left() {
-            let since = self.last_upset.unwrap_or_default();
-            self.note(findings::no_node_left(self.sections.entries(), since));
+            self.note(findings::no_node_left(self.sections.entries(), self.last_status_change));
         }
         if let (Some(duration), None, Some(Ending::Stalled)) =
             (setting.duration, self.load_off, self.ending)

@@ -32,6 +32,7 @@ pub(super) struct Service {
     own: Control,
     clients: Vec<Client>,
     locks: Vec<Lock>,
+    entries: u64,
     recovery: Time,
     /// Summed over the nodes, up to each one's `settled` time.
     running_nanos: u128,
@@ -44,6 +45,8 @@ struct Client {
     phase: Phase,
     resource: Resource,
     asked: Time,
+    /// How many entries the run had made when it last restarted or joined.
+    came_up: Option<u64>,
     /// Up to when its time has been added to the sums.
     settled: Time,
 }
@@ -55,6 +58,8 @@ struct Lock {
     vacant_since: Time,
     /// The earlier times since the last entry in which none was. Only a pause makes any.
     vacancies: Vec<Range<Time>>,
+    /// How many entries the run had made with this lock's last.
+    last_entry: u64,
     /// When the latest of the requests that it has served was made.
     latest_served: Option<Time>,
 }
@@ -76,6 +81,7 @@ impl Service {
             own: Control::default(),
             clients: vec![Client::default(); setting.active_nodes()],
             locks: vec![Lock::default(); setting.resources.count()],
+            entries: 0,
             recovery: Time::ZERO,
             running_nanos: 0,
             unserved_nanos: 0,
@@ -91,12 +97,23 @@ impl Service {
     /// `faults` are the moments at which faults have occurred.
     pub fn enter(&mut self, node: NodeId, faults: &[Time], now: Time) {
         self.change(node, now, |client| client.phase = Phase::Inside);
-        let Client { resource, asked, .. } = self.clients[node.index()];
+        let Client { resource, asked, came_up, .. } = self.clients[node.index()];
         let lock = &mut self.locks[resource.index()];
+        // One that was down could not wait, and must not hide how long the others did.
+        let mut wanted = asked;
+        if came_up >= Some(lock.last_entry) {
+            let waiters = self
+                .clients
+                .iter()
+                .filter(|it| it.phase == Phase::Waiting && it.resource == resource);
+            wanted = waiters.map(|waiter| waiter.asked).fold(asked, Time::min);
+        }
+        self.entries += 1;
+        lock.last_entry = self.entries;
         lock.latest_served = lock.latest_served.max(Some(asked));
         let (mut gap, mut spans_a_fault) = (Time::ZERO, false);
-        for vacancy in lock.vacancies.drain(..).filter(|vacancy| vacancy.end > asked) {
-            let waited = vacancy.start.max(asked)..vacancy.end;
+        for vacancy in lock.vacancies.drain(..).filter(|vacancy| vacancy.end > wanted) {
+            let waited = vacancy.start.max(wanted)..vacancy.end;
             gap += waited.end - waited.start;
             spans_a_fault |= faults.iter().any(|moment| waited.contains(moment));
         }
@@ -113,7 +130,9 @@ impl Service {
 
     pub fn set_status(&mut self, process: NodeId, status: Status, now: Time) {
         if process.index() < self.clients.len() {
+            let entries = self.entries;
             self.change(process, now, |client| {
+                client.came_up = if client.status.is_up() { client.came_up } else { Some(entries) };
                 client.status = status;
                 client.phase = if status.is_up() { client.phase } else { Phase::Idle };
             });

@@ -80,7 +80,7 @@ impl Setting {
         }
     }
 
-    /// The time from one entry to the next with a lock that hands over in one message.
+    /// The time from one request to the next with a lock that hands over in one message.
     fn time_per_entry(&self) -> Time {
         let turn = self.cs.mean() + self.mean_latency() + self.send_cost + self.handle_cost;
         let nodes = self.nodes.saturating_sub(self.idle).max(1);
@@ -88,7 +88,8 @@ impl Setting {
         let offered = match self.load {
             Load::Light => turn + self.mean_latency() * (Load::LIGHT_PAUSE + 1),
             Load::Think(think) => (think.mean() + turn).scaled(1.0 / nodes as f64),
-            Load::Poisson { per_second } => Time::from_millis_f64(1000.0 / per_second),
+            // Every arrival is served in the end, however long that takes.
+            Load::Poisson { per_second } => return Time::from_millis_f64(1000.0 / per_second),
         };
         offered.max(when_busy).max(Time::from_micros(1))
     }

@@ -119,9 +119,13 @@ impl Workload {
         self.requests_left > 0
     }
 
-    /// Makes no more requests.
-    pub fn turn_off(&mut self) {
-        self.requests_left = 0;
+    /// Makes no more requests, but for the open arrivals that have come before `now`. To drop those
+    /// would hide the longest waits of an outage.
+    pub fn turn_off(&mut self, now: Time) {
+        self.requests_left = match &mut self.arrivals {
+            Arrivals::Open(open) => open.close(now, &self.clients.draws),
+            Arrivals::Light(_) | Arrivals::Closed(..) => 0,
+        };
     }
 
     /// Whether a node is free to make a further request.
@@ -219,6 +223,7 @@ impl Workload {
             }
             Arrivals::Open(open) => {
                 let lost = open.follow_status(node, was, now, clients);
+                self.requests_left -= if open.is_closed() { lost } else { 0 };
                 (Some(open.next_wake(node)), lost)
             }
         };

@@ -19,6 +19,8 @@ pub(super) struct Open {
     own: Vec<Arrival>,
     /// The arrivals that each node has taken over from others, oldest first.
     adopted: BTreeMap<NodeId, VecDeque<Time>>,
+    /// Nothing arrives from this time on.
+    closes: Time,
 }
 
 #[derive(Clone, Copy)]
@@ -32,7 +34,27 @@ impl Open {
         let gap =
             Distribution::Exponential(Time::from_millis_f64(1000.0 * nodes as f64 / per_second));
         let first = |node| Arrival { number: 0, at: draws.pause(gap, node, 0) };
-        Self { gap, own: NodeId::all(nodes).map(first).collect(), adopted: BTreeMap::new() }
+        Self {
+            gap,
+            own: NodeId::all(nodes).map(first).collect(),
+            adopted: BTreeMap::new(),
+            closes: Time::NEVER,
+        }
+    }
+
+    /// Ends the arrivals. Returns how many are still queued.
+    pub fn close(&mut self, now: Time, draws: &Draws) -> u64 {
+        self.closes = now;
+        let mut copy = self.clone();
+        NodeId::all(self.own.len()).map(|node| copy.drop_queue(node, now, draws)).sum()
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closes != Time::NEVER
+    }
+
+    fn has_come(&self, at: Time, now: Time) -> bool {
+        at <= now && at < self.closes
     }
 
     pub fn next_wake(&self, node: NodeId) -> Wake {
@@ -46,7 +68,8 @@ impl Open {
         if !client.status.is_up() {
             self.hand_over(node, now, clients);
         }
-        let at = Some(self.next_wake(node).at).filter(|&at| at <= now && client.is_ready())?;
+        let at = Some(self.next_wake(node).at)
+            .filter(|&at| self.has_come(at, now) && client.is_ready())?;
         if at == self.own[node.index()].at {
             self.take_own(node, now, &clients.draws)
         } else {
@@ -77,7 +100,7 @@ impl Open {
     }
 
     fn hand_over(&mut self, node: NodeId, now: Time, clients: &mut Clients) {
-        if self.own[node.index()].at <= now
+        if self.has_come(self.own[node.index()].at, now)
             && let Some(heir) = clients.draw(|client| client.status.is_up())
         {
             let arrival = self.take_own(node, now, &clients.draws);
@@ -92,7 +115,8 @@ impl Open {
     }
 
     fn take_own(&mut self, node: NodeId, now: Time, draws: &Draws) -> Option<Time> {
-        let Arrival { number, at } = Some(self.own[node.index()]).filter(|next| next.at <= now)?;
+        let Arrival { number, at } =
+            Some(self.own[node.index()]).filter(|next| self.has_come(next.at, now))?;
         let number = number.wrapping_add(1);
         self.own[node.index()] = Arrival { number, at: at + draws.pause(self.gap, node, number) };
         Some(at)

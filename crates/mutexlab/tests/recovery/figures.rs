@@ -144,3 +144,14 @@ fn a_dead_nodes_arrivals_go_to_the_live_ones_and_overload_nothing() {
     // The holder's own request, and in some runs those that queued behind it.
     assert!(mean(Metric::RequestsLost) > 1.0);
 }
+
+#[test]
+fn arrivals_that_an_outage_holds_up_past_the_duration_are_still_served() {
+    let (load, duration) = ("poisson:100/s".parse().unwrap(), Some("20s".parse().unwrap()));
+    let setting = Setting { load, duration, ..setting(1, "pause:server@5s..20s") };
+    let (paused, control) = (run("central", &setting), run("central", &setting.control()));
+    assert_eq!(figure(&paused, Metric::Entries), figure(&control, Metric::Entries));
+    // Of 1,800 arrivals after warm-up, 1,500 wait half the pause, and then half of 1,500 turns of 7 ms.
+    let mean_wait = (7_500.0 + 750.0 * 7.0) * 1_500.0 / 1_800.0;
+    assert!((figure(&paused, Metric::WaitMean) / mean_wait - 1.0).abs() < 0.05);
+}

@@ -121,6 +121,10 @@ impl History {
         self.statuses[index][node] == Status::Running
     }
 
+    pub fn is_up_after(&self, node: usize, index: Index) -> bool {
+        self.statuses[index][node].is_up()
+    }
+
     /// The nodes that request and are up at the end.
     pub fn nodes_left(&self) -> Vec<usize> {
         let active = 0..self.setting.active_nodes();

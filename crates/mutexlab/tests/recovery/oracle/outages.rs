@@ -61,7 +61,7 @@ pub fn service(run: &History, control: &History) -> Figures {
 }
 
 /// For each entry, the intervals since the entry before it in which the entrant waited and no
-/// running node was inside.
+/// running node was inside. If the entrant was down meanwhile, those that it passes stand in for it.
 fn gaps(run: &History) -> Vec<Vec<Range<Time>>> {
     let mut gaps = Vec::new();
     for lock in locks(run) {
@@ -71,8 +71,12 @@ fn gaps(run: &History) -> Vec<Vec<Range<Time>>> {
         let mut previous = 0;
         for entrant in &entries {
             let entry = entrant.entered.unwrap();
-            let idle =
-                (previous..entry).filter(|&now| entrant.is_waiting_after(now) && !is_in_use(now));
+            let was_down = (previous..entry).any(|now| !run.is_up_after(entrant.node, now));
+            let stands_in =
+                |it: &&Request| was_down && it.lock == lock && it.is_waiting_after(entry);
+            let waiters: Vec<_> = run.requests.iter().filter(stands_in).chain([entrant]).collect();
+            let is_wanted = |now| waiters.iter().any(|it| it.is_waiting_after(now));
+            let idle = (previous..entry).filter(|&now| is_wanted(now) && !is_in_use(now));
             gaps.push(idle.map(|now| run.time(now)..run.time(now + 1)).collect());
             previous = entry;
         }
