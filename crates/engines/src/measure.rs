@@ -1,11 +1,19 @@
 //! The runs that one measurement takes: the run itself, and those that it is judged by.
 
+use std::time::{Duration, Instant};
+
 use mutexlab_harness::monitor::{Observed, Role};
 use mutexlab_harness::rows::{Engine, Measurement, Metric};
 use mutexlab_harness::setting::{Detector, Load, Setting};
 use mutexlab_harness::{BadInput, Log, Time};
 
 use crate::run::Finished;
+
+/// How often a run on threads is tried while the machine disturbs it.
+const MOST_TRIES: usize = 3;
+
+/// No new try begins after this long. Over such a time, a passing disturbance averages out.
+const TIME_FOR_TRIES: Duration = Duration::from_secs(10);
 
 /// One run for an engine to carry out.
 #[derive(Clone, Copy)]
@@ -25,7 +33,7 @@ pub fn measure(
 ) -> Result<Measurement, BadInput> {
     let (role, control) = role(runner, setting)?;
     let Finished { mut observed, log: events } =
-        runner(Job { setting, role, keeps_log: log.is_some() })?;
+        least_disturbed(runner, Job { setting, role, keeps_log: log.is_some() })?;
     if let Some((log, events)) = log.zip(events) {
         *log = events;
     }
@@ -41,8 +49,28 @@ pub fn role(runner: Runner, setting: &Setting) -> Result<(Role, Option<Observed>
         return Ok((Role::Alone, None));
     }
     let job = Job { setting: &setting.control(), role: Role::Control, keeps_log: false };
-    let control = runner(job)?.observed;
+    let control = least_disturbed(runner, job)?.observed;
     Ok((Role::Against(control.control), Some(control)))
+}
+
+/// Carries out a job, and again if its threads ran late. A run that found a failure always stands.
+fn least_disturbed(runner: Runner, job: Job<'_>) -> Result<Finished, BadInput> {
+    let lateness = |run: &Finished| {
+        let Measurement { metrics, finding, .. } = &run.observed.measurement;
+        metrics[Metric::LateShare].filter(|_| finding.is_none()).unwrap_or(0.0)
+    };
+    let began = Instant::now();
+    let mut best = runner(job)?;
+    for _ in 1..MOST_TRIES {
+        if lateness(&best) <= Metric::MOST_LATE_SHARE || began.elapsed() > TIME_FOR_TRIES {
+            break;
+        }
+        let next = runner(job)?;
+        if lateness(&next) < lateness(&best) {
+            best = next;
+        }
+    }
+    Ok(best)
 }
 
 /// Whether open arrivals outrun the lock, given a run without faults.
@@ -68,4 +96,48 @@ fn is_overloaded(runner: Runner, setting: &Setting, run: &Observed) -> Result<bo
         Job { setting: &saturated.with_default_length(), role: Role::Alone, keeps_log: false };
     let capacity = runner(job)?.observed.measurement.metrics[Metric::Throughput];
     Ok(capacity.is_some_and(|capacity| rate >= capacity))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use mutexlab_harness::monitor::Control;
+    use mutexlab_harness::{Finding, Verdict};
+
+    use super::*;
+
+    /// The lateness of the run that is kept, and how many of `tries` were left unused.
+    fn kept(tries: &[(f64, Verdict)]) -> (f64, usize) {
+        let tries = RefCell::new(tries.iter());
+        let runner = |_: Job<'_>| {
+            let &(late_share, verdict) = tries.borrow_mut().next().unwrap();
+            let finding = Finding { verdict, nodes: vec![], at: None, story: String::new() };
+            let finding = (verdict != Verdict::Ok).then_some(finding);
+            let mut measurement = Measurement { finding, ..Measurement::default() };
+            measurement.metrics[Metric::LateShare] = Some(late_share);
+            let control = Control::default();
+            let observed = Observed { measurement, control, is_near_capacity: false };
+            Ok(Finished { observed, log: None })
+        };
+        let measurement = measure(&runner, &Setting::default(), None).unwrap();
+        (measurement.metrics[Metric::LateShare].unwrap(), tries.into_inner().len())
+    }
+
+    #[test]
+    fn a_disturbed_run_is_made_again_and_the_least_disturbed_is_kept() {
+        let ok = |shares: [f64; 4]| kept(&shares.map(|share| (share, Verdict::Ok)));
+        assert_eq!(ok([0.04, 0.01, 0.01, 0.01]), (0.04, 3));
+        assert_eq!(ok([0.30, 0.02, 0.01, 0.01]), (0.02, 2));
+        assert_eq!(ok([0.30, 0.10, 0.20, 0.01]), (0.10, 1));
+    }
+
+    #[test]
+    fn a_failure_is_never_tried_away() {
+        assert_eq!(kept(&[(0.3, Verdict::Unsafe), (0.0, Verdict::Ok)]), (0.3, 1));
+        assert_eq!(
+            kept(&[(0.3, Verdict::Ok), (0.4, Verdict::Unsafe), (0.0, Verdict::Ok)]),
+            (0.4, 1)
+        );
+    }
 }
