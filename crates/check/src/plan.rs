@@ -212,7 +212,7 @@ impl Checker<'_> {
         }
         if verdict == Verdict::Ok && hazard != Hazard::None && !met_a_fault {
             verdict = Verdict::Limit;
-            self.gap.get_or_insert("no fault struck in a random schedule; raise --steps".into());
+            self.gap.get_or_insert("no fault occurred in a random schedule; raise --steps".into());
         }
         self.cover(
             Method::Random { schedules, steps },

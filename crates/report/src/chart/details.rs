@@ -10,6 +10,7 @@ use crate::Summary;
 use crate::figure::rough;
 use crate::picture::{Anchor, Colour, Font, Paint, Picture};
 use crate::summary::Kind;
+use crate::table::status;
 
 fn wait_at(summary: &Summary, quantile: f64) -> Option<f64> {
     let place = WAIT_QUANTILES.iter().position(|&kept| kept == quantile)?;
@@ -100,7 +101,9 @@ pub(super) fn timeline(mut canvas: Canvas, panels: &[Panel]) -> Picture {
     };
     let most_rows = panels.iter().map(|panel| panel.rows.len()).max().unwrap_or(1);
     let row_height = (200.0 / most_rows as f64).clamp(26.0, 90.0).round();
-    let frame = Frame { columns: 2, row_height, text_room: 70.0, axis_title: "Time (ms)" };
+    let statuses = panels.iter().flat_map(Panel::summaries).map(status);
+    let text_room = statuses.map(|text| Font::ALARM.width(&text) + 10.0).fold(70.0, f64::max);
+    let frame = Frame { columns: 2, row_height, text_room, axis_title: "Time (ms)" };
     let scales: Vec<_> = panels.iter().map(scale).collect();
     frame.draw(&mut canvas, panels, &scales, |picture, lane, summary| {
         throughput_strip(picture, lane, summary, row_height - 6.0, peak);
@@ -110,7 +113,7 @@ pub(super) fn timeline(mut canvas: Canvas, panels: &[Panel]) -> Picture {
     });
     let note = format!(
         "A row's full height is {} entries a second, as a mean over runs. A red line is a fault in \
-         the first run. A row ends where its runs' load does.",
+         the first run. The rows show the start of the runs, up to some time after the last fault.",
         rough(peak)
     );
     canvas.finish(&[(true, &note)])
