@@ -91,7 +91,9 @@ pub fn on_simcore<A: MutexAlgorithm>(setting: &Setting) -> u64 {
             process,
             context: simulation.create_context(&name),
             counts: counts.clone(),
-            delay: [setting.latency.shortest(), setting.latency.longest()].map(Time::millis).into(),
+            delay: [setting.latency.shortest(), setting.latency.high_quantile()]
+                .map(Time::millis)
+                .into(),
             inside: setting.cs.mean().millis(),
         }));
         simulation.add_handler(name, node.clone());
