@@ -21,7 +21,7 @@ mod network;
 mod time;
 mod verdict;
 
-pub use error::BadInput;
+pub use error::{BadInput, Error};
 pub use event::{Event, Log, LogEvent};
 pub use network::Network;
 pub use time::Time;

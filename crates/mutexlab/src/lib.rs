@@ -21,13 +21,12 @@
 //! ```
 
 pub mod checking;
-pub mod input;
 
 mod algorithm;
-mod audit;
 mod commands;
 mod experiment;
 mod lab;
+mod matrix;
 
 pub use algorithm::Algorithm;
 pub use checking::assert_correct;
@@ -39,4 +38,4 @@ pub use mutexlab_core::{
 };
 pub use mutexlab_harness::rows::{Engine, Measurement, Metric};
 pub use mutexlab_harness::setting::{self, Setting};
-pub use mutexlab_harness::{BadInput, Finding, Network, Time, Verdict};
+pub use mutexlab_harness::{BadInput, Error, Finding, Network, Time, Verdict};

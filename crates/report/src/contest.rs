@@ -7,9 +7,9 @@ use indexmap::IndexMap;
 use mutexlab_harness::rows::{Metric, SettingRow};
 
 use crate::factor::{self, Factor};
-use crate::figure::capitalized;
 use crate::reliance::Reliance;
 use crate::{Estimate, Results, Summary};
+use mutexlab_text::figure::capitalized;
 
 /// The smallest difference that counts, as a share of the larger figure. The start and end of a run
 /// shift figures by less than this in the same way every time, which no interval can reveal.

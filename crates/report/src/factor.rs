@@ -2,7 +2,7 @@
 
 use mutexlab_harness::rows::{Engine, SettingRow};
 
-use crate::figure::grouped;
+use mutexlab_text::figure::grouped;
 
 /// One condition of a setting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

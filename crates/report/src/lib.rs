@@ -3,15 +3,11 @@
 //! A [`Plan`] says which runs an experiment has. A [`Folder`] saves them as they finish and turns
 //! them into [`Results`], from which every table, chart and page is made.
 
-pub mod diagram;
-
-mod audit;
 mod baseline;
 mod chart;
 mod contest;
 mod course;
 mod factor;
-mod figure;
 mod files;
 mod findings;
 mod folder;
@@ -25,8 +21,6 @@ mod statistics;
 mod summary;
 mod table;
 
-pub use audit::{Audit, ResourceAudit};
-pub use files::as_text_cell;
 pub use folder::Folder;
 pub use plan::{Plan, PlannedSetting, RunRecord, Shard};
 pub use results::{Failure, Results};

@@ -6,7 +6,7 @@ use mutexlab_harness::rows::Metric;
 use mutexlab_harness::setting::Detector;
 
 use crate::Summary;
-use crate::figure::rough;
+use mutexlab_text::figure::rough;
 
 /// How a setting's algorithm finds out about a fault.
 #[derive(Clone, Copy, Debug, PartialEq)]

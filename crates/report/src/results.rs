@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use mutexlab_harness::names::in_words;
 use mutexlab_harness::rows::{Engine, Measurement, Metric, SettingRow};
-use mutexlab_harness::{BadInput, Verdict, bad_input, refuse};
+use mutexlab_harness::{BadInput, Error, Verdict, bad_input, refuse};
 
 use crate::manifest::Manifest;
 use crate::{Plan, RunRecord, Summary, files, folder, table};
@@ -43,15 +43,15 @@ impl Results {
     }
 
     /// Reads a finished result folder.
-    pub fn read(folder: &Path) -> Result<Self, BadInput> {
+    pub fn read(folder: &Path) -> Result<Self, Error> {
         folder::require_finished(folder)?;
-        files::read(folder)
+        Ok(files::read(folder)?)
     }
 
     /// Reads a whole experiment from its one folder, or from the folders of all its shards.
-    pub fn join(folders: &[PathBuf]) -> Result<Self, BadInput> {
+    pub fn join(folders: &[PathBuf]) -> Result<Self, Error> {
         let shards = folders.iter().map(|folder| Ok((folder.as_path(), Self::read(folder)?)));
-        let shards = shards.collect::<Result<Vec<_>, BadInput>>()?;
+        let shards = shards.collect::<Result<Vec<_>, Error>>()?;
         require_each_shard_once(&shards)?;
         let mut shards = shards.into_iter().map(|(_, shard)| shard);
         let mut whole = shards.next().ok_or_else(|| bad_input!("name a result folder"))?;
@@ -66,7 +66,7 @@ impl Results {
 
     /// Writes every file into `folder`, which is new or empty or, with `overwrite`, holds other
     /// results. If it holds these very results, only what is derived from them is written again.
-    pub fn save(&self, folder: &Path, overwrite: bool) -> Result<(), BadInput> {
+    pub fn save(&self, folder: &Path, overwrite: bool) -> Result<(), Error> {
         folder::save_results(self, folder, overwrite)
     }
 

@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use mutexlab_harness::{BadInput, Verdict};
+use mutexlab_audit::{Log, audit};
+use mutexlab_harness::{Error, Verdict};
 
 use super::output::{self, Format};
-use crate::audit::audit;
-use crate::input::log::Log;
 
 const SYNTAX: &str = "\
 A log is CSV with a row for each request, entry and exit, in any order:
@@ -30,7 +29,7 @@ pub struct Args {
     format: Format,
 }
 
-pub fn run(args: &Args) -> Result<Verdict, BadInput> {
+pub fn run(args: &Args) -> Result<Verdict, Error> {
     let audit = audit(&Log::read(&args.logs)?)?;
     output::print(&match args.format {
         Format::Table => audit.to_table(),

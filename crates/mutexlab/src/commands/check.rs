@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::ValueEnum;
 use mutexlab_check::{Budget, Faults, Limit, MAX_PROCESSES, Method, Plan, Report};
 use mutexlab_core::parse_time;
-use mutexlab_harness::{BadInput, Network, Verdict, refuse};
+use mutexlab_harness::{BadInput, Error, Network, Verdict, refuse};
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
 use super::{jobs, memory, output};
@@ -117,7 +117,7 @@ fn memory(text: &str) -> Result<u64, &'static str> {
     bytes.ok_or("write a size of 1MB or more with its unit, as in 512MiB or 8GiB")
 }
 
-pub fn run(lab: &Lab, args: &Args) -> Result<Verdict, BadInput> {
+pub fn run(lab: &Lab, args: &Args) -> Result<Verdict, Error> {
     let groups: Result<Vec<_>, _> = args.algorithms.iter().map(|it| lab.algorithms(it)).collect();
     let algorithms = groups?.concat();
     let jobs = jobs::count(args.jobs).min(MAX_JOBS);

@@ -1,7 +1,7 @@
 //! `mutexlab list`
 
 use mutexlab_core::About;
-use mutexlab_harness::{BadInput, Verdict};
+use mutexlab_harness::{Error, Verdict};
 use serde_json::{Map, Value};
 use textwrap::Options;
 
@@ -10,7 +10,7 @@ use crate::Lab;
 
 const WIDTH: usize = 100;
 
-pub fn run(lab: &Lab) -> Result<Verdict, BadInput> {
+pub fn run(lab: &Lab) -> Result<Verdict, Error> {
     let names = lab.abouts().map(|about| about.name.chars().count()).max().unwrap_or(0);
     let columns =
         |name: &str, family: &str, links: &str| format!("{name:names$}  {family:10}  {links:5}  ");

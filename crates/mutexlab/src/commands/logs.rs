@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use mutexlab_core::NodeId;
 use mutexlab_harness::monitor::Resource;
-use mutexlab_harness::{BadInput, Event, Log, LogEvent, Time, bad_input, refuse};
+use mutexlab_harness::{Error, Event, Log, LogEvent, Time, refuse};
 
-use mutexlab_report::as_text_cell;
+use mutexlab_text::sheet::as_text_cell;
 
 use crate::experiment::Experiment;
 
@@ -21,7 +21,7 @@ pub struct Logs(PathBuf);
 
 impl Logs {
     /// Refuses an experiment whose logs would be too large.
-    pub fn validate(experiment: &Experiment) -> Result<(), BadInput> {
+    pub fn validate(experiment: &Experiment) -> Result<(), Error> {
         if experiment.cases.iter().any(|case| case.setting.planned_entries() > MAX_ENTRIES) {
             refuse!(
                 "--logs takes runs of at most {MAX_ENTRIES} entries; lower --entries or --duration"
@@ -44,15 +44,15 @@ impl Logs {
     }
 
     /// Removes the logs of results that are being replaced.
-    pub fn remove(&self) -> Result<(), BadInput> {
+    pub fn remove(&self) -> Result<(), Error> {
         let removed = self.files().iter().try_for_each(|log| fs::remove_file(log.path()));
         // This fails, rightly, if the folder holds anything else.
         fs::remove_dir(&self.0).ok();
-        removed.map_err(|error| self.unwritable(&error))
+        removed.map_err(|error| self.unwritable(error))
     }
 
     /// Makes these logs a copy of those in the result folders `sources`, unless they are among them.
-    pub fn replace_with(&self, sources: &[PathBuf]) -> Result<(), BadInput> {
+    pub fn replace_with(&self, sources: &[PathBuf]) -> Result<(), Error> {
         let own = self.0.canonicalize().ok();
         let (same, others): (Vec<_>, Vec<_>) = (sources.iter().map(|source| Self::of(source)))
             .partition(|source| own.is_some() && source.0.canonicalize().ok() == own);
@@ -67,14 +67,11 @@ impl Logs {
             .iter()
             .flat_map(Self::files)
             .try_for_each(copy)
-            .map_err(|error| self.unwritable(&error))
+            .map_err(|error| self.unwritable(error))
     }
 
-    fn unwritable(&self, error: &io::Error) -> BadInput {
-        bad_input!(
-            "cannot write to {}: {error}; mend that, and run the same command again",
-            self.0.display()
-        )
+    fn unwritable(&self, error: io::Error) -> Error {
+        Error::unwritable(&self.0, error, "mend that, and run the same command again")
     }
 
     /// Refuses to go on from `saved` runs that were made without their logs.
@@ -82,7 +79,7 @@ impl Logs {
         &self,
         experiment: &Experiment,
         saved: &HashSet<(usize, usize)>,
-    ) -> Result<(), BadInput> {
+    ) -> Result<(), Error> {
         if saved.iter().any(|&(case, run)| !self.path(experiment, case, run).exists()) {
             refuse!(
                 "the runs in that folder were made without --logs; choose another --out, or --overwrite"
@@ -107,7 +104,7 @@ impl Logs {
         case: usize,
         run: usize,
         log: &Log,
-    ) -> Result<(), BadInput> {
+    ) -> Result<(), Error> {
         let path = self.path(experiment, case, run);
         let resources = experiment.cases[case].setting.resources.names();
         let columns = if resources.len() > 1 { 4 } else { 3 };
@@ -124,7 +121,7 @@ impl Logs {
             }
             csv.flush()
         };
-        write().map_err(|error| self.unwritable(&error))
+        write().map_err(|error| self.unwritable(error))
     }
 }
 

@@ -18,11 +18,11 @@ use std::process::ExitCode;
 use std::sync::Mutex;
 
 use clap::{Parser, Subcommand};
-use mutexlab_harness::{BadInput, Verdict};
+use mutexlab_harness::{Error, Verdict};
 
 use crate::Lab;
 
-const EXIT_BAD_INPUT: u8 = 2;
+const EXIT_ERROR: u8 = 2;
 
 /// Measures, simulates and checks distributed mutual exclusion algorithms.
 #[derive(Parser)]
@@ -60,7 +60,7 @@ pub fn main(lab: &Lab) -> ExitCode {
         // clap's own printing would pass on whatever the faulty argument holds.
         Err(mistake) if mistake.use_stderr() => {
             output::note(mistake.to_string().trim_end());
-            return ExitCode::from(EXIT_BAD_INPUT);
+            return ExitCode::from(EXIT_ERROR);
         }
         Err(help) => help.exit(),
     };
@@ -68,12 +68,12 @@ pub fn main(lab: &Lab) -> ExitCode {
         Ok(verdict) => verdict.exit_code(),
         Err(error) => {
             output::note(format_args!("error: {error}"));
-            EXIT_BAD_INPUT
+            EXIT_ERROR
         }
     })
 }
 
-fn run(lab: &Lab, command: Command) -> Result<Verdict, BadInput> {
+fn run(lab: &Lab, command: Command) -> Result<Verdict, Error> {
     lab.validate_names()?;
     match command {
         Command::List => list::run(lab),

@@ -10,7 +10,7 @@ use std::time::SystemTime;
 
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
-use mutexlab_harness::{BadInput, bad_input};
+use mutexlab_harness::Error;
 use mutexlab_report::Results;
 
 /// What stdout gets.
@@ -23,18 +23,18 @@ pub enum Format {
 }
 
 /// Writes `text` to stdout. A reader that has gone away is no error.
-pub fn print(text: &str) -> Result<(), BadInput> {
+pub fn print(text: &str) -> Result<(), Error> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(escape_controls(text).as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(bad_input!("cannot write to stdout: {error}"))
+            Err(Error::io("write to stdout", error, ""))
         }
         _ => Ok(()),
     }
 }
 
 /// Writes the summary of `results` to stdout.
-pub fn print_summary(results: &Results, format: Format) -> Result<(), BadInput> {
+pub fn print_summary(results: &Results, format: Format) -> Result<(), Error> {
     print(&match format {
         Format::Table => results.table(),
         Format::Csv => results.summary_csv(),
@@ -84,11 +84,9 @@ impl Progress {
 }
 
 /// Makes a new, empty folder under `results/runs/`, named for the time and for `command`.
-pub fn new_folder(command: &str) -> Result<PathBuf, BadInput> {
+pub fn new_folder(command: &str) -> Result<PathBuf, Error> {
     let parent = Path::new("results").join("runs");
-    let failed = |error| {
-        bad_input!("cannot write to {}: {error}; give --out DIR, or --no-save", parent.display())
-    };
+    let failed = |error| Error::unwritable(&parent, error, "give --out DIR, or --no-save");
     fs::create_dir_all(&parent).map_err(failed)?;
     let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace(':', "");
     let mut path = parent.join(format!("{time}-{command}"));

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use mutexlab_harness::{BadInput, Verdict, refuse};
+use mutexlab_harness::{Error, Verdict, refuse};
 use mutexlab_report::Results;
 
 use super::logs::Logs;
@@ -33,7 +33,7 @@ pub struct Args {
     format: Format,
 }
 
-pub fn run(args: &Args) -> Result<Verdict, BadInput> {
+pub fn run(args: &Args) -> Result<Verdict, Error> {
     let results = Results::join(&args.folders)?;
     let out = match (&args.out, &args.folders[..]) {
         _ if args.no_save => None,

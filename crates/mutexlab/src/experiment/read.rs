@@ -16,7 +16,7 @@ type Name<'a> = Spanned<std::borrow::Cow<'a, str>>;
 type Value<'a> = Spanned<DeValue<'a>>;
 
 pub fn read(path: &Path) -> Result<Definition, BadInput> {
-    let text = crate::input::read_text(path, MOST_MEGABYTES)
+    let text = mutexlab_text::file::read_text(path, MOST_MEGABYTES)
         .map_err(|error| error.within(path.display()))?;
     let line_starts = text.match_indices('\n').map(|(offset, _)| offset + 1).collect();
     let file = File { path, line_starts };

@@ -7,7 +7,7 @@ use mutexlab_harness::{BadInput, Time, names, refuse};
 
 use super::definition::{Choices, Definition, Values};
 use super::key::Key;
-use crate::input::matrix::LatencyMatrix;
+use crate::matrix::LatencyMatrix;
 
 /// The chosen regions, and the latencies between them.
 pub struct Regions {

@@ -7,9 +7,9 @@ use super::canvas::{Canvas, Spread, scales};
 use super::rows::{Frame, Lane, Panel};
 use super::scale::{Scale, extremes};
 use super::{INTERVAL_NOTE, titled};
-use crate::figure::rough;
 use crate::picture::{Anchor, Colour, Font, Paint, Picture};
 use crate::{Estimate, Summary};
+use mutexlab_text::figure::rough;
 
 /// The figure to draw. A run that failed has none worth showing, but an overloaded one may.
 pub(super) fn figure(summary: &Summary, metric: Metric) -> Option<Estimate> {

@@ -12,9 +12,9 @@ use crate::baseline::JUDGED;
 use crate::contest::{Contest, Entrant, Outcome, Sweep, group_by, sampled};
 use crate::course::{Course, Strand};
 use crate::factor::{self, Factor};
-use crate::figure::capitalized;
 use crate::picture::Picture;
 use crate::reliance::Reliance;
+use mutexlab_text::figure::capitalized;
 
 const PANELS_A_CHART: usize = 6;
 /// The most panels that a metric gets along the longest course, or as bars.

@@ -7,10 +7,10 @@ use super::canvas::{Canvas, Spread, scales};
 use super::rows::{Frame, Lane, Panel};
 use super::scale::{Scale, extremes};
 use crate::Summary;
-use crate::figure::rough;
 use crate::picture::{Anchor, Colour, Font, Paint, Picture};
 use crate::summary::Kind;
 use crate::table::status;
+use mutexlab_text::figure::rough;
 
 fn wait_at(summary: &Summary, quantile: f64) -> Option<f64> {
     let place = WAIT_QUANTILES.iter().position(|&kept| kept == quantile)?;
@@ -58,7 +58,7 @@ fn common_kinds(summary: &Summary) -> Vec<(f64, &str)> {
 fn kinds_in_words(summary: &Summary) -> String {
     let kinds = common_kinds(summary).into_iter().map(|(count, name)| match count {
         ..0.005 => format!("<0.01 {name}"),
-        ..1.0 => format!("{} {name}", crate::figure::trimmed(count, 2)),
+        ..1.0 => format!("{} {name}", mutexlab_text::figure::trimmed(count, 2)),
         _ => format!("{} {name}", rough(count)),
     });
     kinds.collect::<Vec<_>>().join(" + ")

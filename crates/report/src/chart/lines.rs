@@ -11,8 +11,8 @@ use super::{INTERVAL_NOTE, titled};
 use crate::Summary;
 use crate::contest::Entrant;
 use crate::course::{Axis, Place, Strand};
-use crate::figure::capitalized;
 use crate::picture::{Anchor, Colour, Font, Paint, Picture};
+use mutexlab_text::figure::capitalized;
 
 const PANEL_GAP: f64 = 18.0;
 /// The room to the left of a plot for its ticks and title.

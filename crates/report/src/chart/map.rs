@@ -6,8 +6,8 @@ use mutexlab_harness::rows::{Metric, SettingRow};
 use super::canvas::{Canvas, MARGIN, ROOM};
 use crate::contest::{Contest, Entrant, Outcome, group_by, sampled};
 use crate::factor::Factor;
-use crate::figure::grouped;
 use crate::picture::{Anchor, Colour, Font, Picture, Point};
+use mutexlab_text::figure::grouped;
 
 const CELL_HEIGHT: f64 = 32.0;
 const MARKER_PITCH: f64 = 13.0;

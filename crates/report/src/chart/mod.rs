@@ -17,8 +17,8 @@ use rayon::prelude::*;
 use style::Styles;
 
 use crate::contest::Sweep;
-use crate::figure::capitalized;
 use crate::picture::Picture;
+use mutexlab_text::figure::capitalized;
 
 /// The most charts that an experiment gets, however large it is.
 pub(crate) const MOST_CHARTS: usize = 48;

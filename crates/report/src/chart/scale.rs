@@ -1,6 +1,6 @@
 //! The range and the ticks of every axis.
 
-use crate::figure::{decimals_for, magnitude, trimmed};
+use mutexlab_text::figure::{decimals_for, magnitude, trimmed};
 
 /// Figures that span more than this ratio get a logarithmic scale.
 const WIDE: f64 = 20.0;

@@ -1,7 +1,6 @@
 //! The files of a result folder.
 
 mod read;
-mod sheet;
 mod source;
 mod write;
 
@@ -10,8 +9,6 @@ use std::path::Path;
 
 use mutexlab_harness::{BadInput, bad_input};
 pub(crate) use read::read;
-pub use sheet::as_text_cell;
-pub(crate) use sheet::{Row, Sheet};
 pub(crate) use write::{render, run_row, summary};
 
 pub(crate) const MANIFEST: &str = "manifest.toml";
@@ -61,7 +58,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String, BadInput> {
 
 /// The column of `waits.csv` for a quantile: `p99.9_ms`.
 fn quantile_column(quantile: f64) -> String {
-    format!("p{}_ms", crate::figure::trimmed(quantile * 100.0, 1))
+    format!("p{}_ms", mutexlab_text::figure::trimmed(quantile * 100.0, 1))
 }
 
 /// The column that holds the half-width of another's interval.

@@ -9,7 +9,7 @@ use mutexlab_harness::{BadInput, bad_input, refuse};
 use serde::de::DeserializeOwned;
 
 use super::read_text;
-use super::sheet::TEXT_MARK;
+use mutexlab_text::sheet::TEXT_MARK;
 
 /// The rows under the header of one file.
 pub(super) struct Source {

@@ -2,7 +2,6 @@
 
 use mutexlab_harness::rows::{Combine, Metric, SettingRow, WAIT_QUANTILES};
 
-use super::sheet::{Row, Sheet};
 use super::{Rendered, interval_column, quantile_column};
 use crate::chart::{Chart, Gallery};
 use crate::contest::{Sweep, varying};
@@ -12,6 +11,7 @@ use crate::page::Report;
 use crate::statistics::rounded;
 use crate::summary::{Details, PartSummary, Run};
 use crate::{Estimate, Results, Summary, files};
+use mutexlab_text::sheet::{Row, Sheet};
 
 /// Every file of a result folder. The manifest comes last, since it marks the folder as finished.
 pub(crate) fn render(results: &Results) -> Vec<Rendered> {

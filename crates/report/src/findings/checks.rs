@@ -8,8 +8,8 @@ use super::{Point, Topic};
 use crate::baseline::{JUDGED, Pair};
 use crate::contest::{Entrant, Sweep, group_by};
 use crate::factor::{self, Factor};
-use crate::figure::{capitalized, counted, rough, trimmed};
 use crate::reliance::Reliance;
+use mutexlab_text::figure::{capitalized, counted, rough, trimmed};
 
 /// How near to its closed form a figure must be to count as agreeing.
 const AGREEMENT: f64 = 0.02;

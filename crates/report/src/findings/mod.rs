@@ -13,7 +13,7 @@ use mutexlab_harness::rows::Metric;
 
 use crate::Results;
 use crate::contest::{Contest, Entrant, Sweep};
-use crate::figure::{decimals_for, grouped, is_zero, rough};
+use mutexlab_text::figure::{decimals_for, grouped, is_zero, rough};
 
 /// Findings that belong together.
 pub(crate) struct Topic {

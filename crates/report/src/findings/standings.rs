@@ -7,7 +7,7 @@ use super::{Point, Topic, figure, names, stretches};
 use crate::contest::{Contest, Outcome, Sweep, group_by};
 use crate::course::Strand;
 use crate::factor::{self, Factor};
-use crate::figure::{capitalized, counted};
+use mutexlab_text::figure::{capitalized, counted};
 
 /// With more groups of settings than this, wins are only counted.
 const MOST_TOPICS: usize = 6;

@@ -7,7 +7,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use mutexlab_harness::{BadInput, refuse};
+use mutexlab_harness::{Error, refuse};
 use serde::{Deserialize, Serialize};
 
 use super::unwritable;
@@ -37,12 +37,12 @@ pub(super) struct Journal {
 
 impl Journal {
     /// Opens the journal of `folder`, making both if need be.
-    pub fn lock(folder: &Path) -> Result<Self, BadInput> {
+    pub fn lock(folder: &Path) -> Result<Self, Error> {
         let path = folder.join(JOURNAL);
         let mut options = File::options();
         options.read(true).write(true).create(true).truncate(false);
         let opened = fs::create_dir_all(folder).and_then(|()| options.open(&path));
-        let file = opened.map_err(|error| unwritable(folder, &error))?;
+        let file = opened.map_err(|error| unwritable(folder, error))?;
         match file.try_lock() {
             // Some cluster file systems have no locks, and each says so with another error.
             Ok(()) | Err(TryLockError::Error(_)) => Ok(Self { file, path, length: 0 }),

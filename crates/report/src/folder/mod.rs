@@ -11,7 +11,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use journal::{Entry, JOURNAL, Journal};
-use mutexlab_harness::{BadInput, bad_input, refuse};
+use mutexlab_harness::{Error, bad_input, refuse};
 
 use crate::manifest::Manifest;
 use crate::results::Tally;
@@ -45,7 +45,7 @@ impl Folder {
     /// It refuses a folder that cannot be written, is in use, or holds anything but results. It
     /// refuses other results too, unless told to `overwrite`, which starts afresh and removes no
     /// file but mutexlab's own.
-    pub fn open(path: &Path, plan: &Plan, overwrite: bool) -> Result<Self, BadInput> {
+    pub fn open(path: &Path, plan: &Plan, overwrite: bool) -> Result<Self, Error> {
         let manifest = Manifest::of(plan);
         let saved = saved_manifest(path)?;
         if let Some(saved) = saved.filter(|_| !overwrite && !is_unfinished(path)) {
@@ -58,11 +58,11 @@ impl Folder {
             require_same(path, begun, &manifest)?;
         } else if !overwrite && path.join(files::MANIFEST).exists() {
             // Another process finished here between the first look and the lock.
-            journal.remove().map_err(|error| unwritable(path, &error))?;
+            journal.remove().map_err(|error| unwritable(path, error))?;
             return Self::open(path, plan, overwrite);
         }
         let progress = Progress::start(path, plan, manifest, journal, begun.is_some());
-        Ok(Self(State::Running(Box::new(progress.map_err(|error| unwritable(path, &error))?))))
+        Ok(Self(State::Running(Box::new(progress.map_err(|error| unwritable(path, error))?))))
     }
 
     /// Whether the folder held the whole experiment when it was opened.
@@ -79,17 +79,17 @@ impl Folder {
     }
 
     /// Saves a run. Runs may come in any order.
-    pub fn save(&mut self, record: RunRecord) -> Result<(), BadInput> {
+    pub fn save(&mut self, record: RunRecord) -> Result<(), Error> {
         match &mut self.0 {
             State::Running(progress) if !progress.tally.has(record.setting, record.run) => {
-                progress.save(record).map_err(|error| interrupted(&progress.path, &error))
+                progress.save(record).map_err(|error| interrupted(&progress.path, error))
             }
             _ => Ok(()),
         }
     }
 
     /// Writes every file, once every run is saved.
-    pub fn finish(self) -> Result<Results, BadInput> {
+    pub fn finish(self) -> Result<Results, Error> {
         let Progress { path, plan, manifest, journal, runs_so_far, tally } = match self.0 {
             State::Finished(results) => return Ok(*results),
             State::Running(progress) => *progress,
@@ -100,7 +100,7 @@ impl Folder {
             return Err(unfinished(&path));
         }
         let written = store::replace(&path, &files::render(&results), |_| false);
-        written.and_then(|()| journal.remove()).map_err(|error| interrupted(&path, &error))?;
+        written.and_then(|()| journal.remove()).map_err(|error| interrupted(&path, error))?;
         Ok(results)
     }
 }
@@ -164,11 +164,7 @@ fn add_run(
 }
 
 /// Writes finished `results` to the folder at `path`.
-pub(crate) fn save_results(
-    results: &Results,
-    path: &Path,
-    overwrite: bool,
-) -> Result<(), BadInput> {
+pub(crate) fn save_results(results: &Results, path: &Path, overwrite: bool) -> Result<(), Error> {
     let (name, saved) = (path.display(), saved_manifest(path)?);
     if !overwrite && is_unfinished(path) {
         refuse!("{name} holds an unfinished experiment; choose another --out, or --overwrite");
@@ -188,11 +184,11 @@ pub(crate) fn save_results(
     let keep = |file: &str| redraw.is_some() && is_source(file);
     let written =
         journal.truncate().and_then(|()| store::replace(path, &files::render(results), keep));
-    written.and(journal.remove()).map_err(|error| unwritable(path, &error))
+    written.and(journal.remove()).map_err(|error| unwritable(path, error))
 }
 
 /// Refuses a `path` that does not hold finished results.
-pub(crate) fn require_finished(path: &Path) -> Result<(), BadInput> {
+pub(crate) fn require_finished(path: &Path) -> Result<(), Error> {
     let name = path.display();
     if is_unfinished(path) {
         return Err(unfinished(path));
@@ -215,9 +211,9 @@ fn is_unfinished(path: &Path) -> bool {
 }
 
 /// The manifest at `path`, if there is one. Refuses a folder that holds someone else's files.
-fn saved_manifest(path: &Path) -> Result<Option<Manifest>, BadInput> {
+fn saved_manifest(path: &Path) -> Result<Option<Manifest>, Error> {
     if path.join(files::MANIFEST).exists() {
-        return Manifest::read(path).map(Some);
+        return Ok(Some(Manifest::read(path)?));
     }
     if path.join(JOURNAL).exists() {
         return Ok(None);
@@ -235,7 +231,7 @@ fn saved_manifest(path: &Path) -> Result<Option<Manifest>, BadInput> {
     }
 }
 
-fn require_same(path: &Path, found: &Manifest, wanted: &Manifest) -> Result<(), BadInput> {
+fn require_same(path: &Path, found: &Manifest, wanted: &Manifest) -> Result<(), Error> {
     let other_share = (found.shard != wanted.shard).then(|| found.share());
     match found.clash_with(wanted).or(other_share) {
         None => Ok(()),
@@ -246,18 +242,19 @@ fn require_same(path: &Path, found: &Manifest, wanted: &Manifest) -> Result<(), 
     }
 }
 
-fn unfinished(path: &Path) -> BadInput {
-    bad_input!("{} is unfinished; run its `compare` command again to resume it", path.display())
+fn unfinished(path: &Path) -> Error {
+    let name = path.display();
+    bad_input!("{name} is unfinished; run its `compare` command again to resume it").into()
 }
 
-fn unwritable(path: &Path, error: &io::Error) -> BadInput {
-    bad_input!("cannot write to {}: {error}; choose another --out", path.display())
+fn unwritable(path: &Path, error: io::Error) -> Error {
+    Error::unwritable(path, error, "choose another --out")
 }
 
-fn interrupted(path: &Path, error: &io::Error) -> BadInput {
-    bad_input!(
-        "cannot write to {0}: {error}; the runs so far are kept, so mend that and resume by \
-         running the same command with --out {0}",
+fn interrupted(path: &Path, error: io::Error) -> Error {
+    let remedy = format!(
+        "the runs so far are kept, so mend that and resume by running the same command with --out {}",
         path.display()
-    )
+    );
+    Error::unwritable(path, error, &remedy)
 }

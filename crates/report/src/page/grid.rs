@@ -2,9 +2,9 @@
 
 use maud::{Markup, html};
 
-use crate::figure::printable;
 use crate::summary::{DID_NOT_OCCUR, PARTLY_OCCURRED};
 use crate::table::{Cell, Table};
+use mutexlab_text::figure::printable;
 
 /// Rows of entries under headings.
 pub(super) struct Grid {

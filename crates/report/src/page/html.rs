@@ -9,7 +9,7 @@ use super::grid::Grid;
 use super::{COMMAND, FAULT_KEY, MOST_GRIDS, Report, TABLE_KEY, overflow, summary_grids, views};
 use crate::chart::{Gallery, MOST_CHARTS, Section};
 use crate::contest::MARGIN;
-use crate::figure::counted;
+use mutexlab_text::figure::counted;
 
 /// With more tables than this in a section, all but the first two start folded.
 const MOST_UNFOLDED: usize = 6;

@@ -7,12 +7,12 @@ use super::grid::{Entry, Grid, Tone, with_unit};
 use crate::baseline::{JUDGED, Pair};
 use crate::contest::{Contest, Entrant, Sweep, group_by, varying};
 use crate::factor::{self, Factor};
-use crate::figure::{capitalized, decimals_for, grouped, is_zero, rough};
 use crate::findings::{fault_conditions, twins};
 use crate::reliance::Reliance;
 use crate::summary::{Details, PartSummary};
 use crate::table::{Cell, decimals, heading, status};
 use crate::{Estimate, Summary};
+use mutexlab_text::figure::{capitalized, decimals_for, grouped, is_zero, rough};
 
 /// What is compared between the engines.
 const ON_BOTH: [Metric; 4] =

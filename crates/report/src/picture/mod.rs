@@ -83,7 +83,7 @@ impl Picture {
 
     pub fn text(&mut self, text: &str, at: Point, font: Font, anchor: Anchor) {
         if !text.is_empty() {
-            let text = crate::figure::printable(text);
+            let text = mutexlab_text::figure::printable(text);
             self.shapes.push((self.series, Shape::Text(text, at, font, anchor)));
         }
     }

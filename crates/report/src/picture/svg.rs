@@ -15,7 +15,7 @@ impl Picture {
         let markup = html! {
             svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height)
                 viewBox={ "0 0 " (width) " " (height) } role="img"
-                aria-label=(crate::figure::printable(title)) font-family=(FONTS)
+                aria-label=(mutexlab_text::figure::printable(title)) font-family=(FONTS)
                 font-size=(Font::LABEL.size) stroke-linejoin="round"
             {
                 rect width=(width) height=(height) fill="#fff" {}

@@ -9,9 +9,9 @@ pub(crate) use terminal::terminal;
 use crate::baseline::JUDGED;
 use crate::contest::{Contest, Entrant, Outcome, Sweep, group_by};
 use crate::factor::{self, Factor};
-use crate::figure::{capitalized, counted, decimals_for, grouped, is_zero, trimmed};
 use crate::reliance::Reliance;
 use crate::{Estimate, Summary};
+use mutexlab_text::figure::{capitalized, counted, decimals_for, grouped, is_zero, trimmed};
 
 /// The heading of the one column that holds words.
 const RESTS_ON: [&str; 2] = ["", "rests on"];

@@ -4,8 +4,8 @@ use textwrap::core::display_width;
 
 use super::{Cell, Column, RESTS_ON, Table, tables};
 use crate::Results;
-use crate::figure::printable;
 use crate::summary::DID_NOT_OCCUR;
+use mutexlab_text::figure::printable;
 
 const WIDTH: usize = 100;
 /// A longer name stands on a line of its own.

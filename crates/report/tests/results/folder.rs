@@ -68,7 +68,7 @@ fn save_shard(root: &Path, study: &Experiment, shard: &str) -> PathBuf {
 }
 
 fn refusal(path: &Path, plan: &Plan, overwrite: bool) -> String {
-    Folder::open(path, plan, overwrite).unwrap_err().0
+    Folder::open(path, plan, overwrite).unwrap_err().to_string()
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn folders_that_are_busy_foreign_or_unwritable_are_refused() {
     for overwrite in [false, true] {
         assert!(refusal(&busy, &study.plan, overwrite).contains("another mutexlab"));
     }
-    assert!(first.finish().unwrap_err().0.contains("unfinished"));
+    assert!(first.finish().unwrap_err().to_string().contains("unfinished"));
     let other = Plan { baseline: Some("a".to_owned()), ..study.plan.clone() };
     assert!(refusal(&busy, &other, false).contains("a different experiment"));
     assert!(Folder::open(&busy, &study.plan, false).unwrap().has(0, 0));
@@ -160,7 +160,7 @@ fn joining_refuses_gaps_overlaps_unfinished_shards_and_mixed_definitions() {
     study.plan.settings[0].seeds[0] = 99;
     let foreign = save_shard(root.path(), &study, "3/3");
     let error = |last: &[PathBuf]| {
-        Results::join(&[&[one.clone(), two.clone()], last].concat()).unwrap_err().0
+        Results::join(&[&[one.clone(), two.clone()], last].concat()).unwrap_err().to_string()
     };
     assert!(error(&[]).contains("has 3 shards and these lack 3;"));
     assert!(error(std::slice::from_ref(&two)).contains("both hold shard 2/3"));
@@ -184,7 +184,7 @@ fn runs_of_other_code_are_neither_shown_nor_resumed_nor_joined() {
 
     study.plan.code = "after".to_owned();
     let second = save_shard(root.path(), &study, "2/2");
-    assert!(Results::join(&[first, second]).unwrap_err().0.contains("another build"));
+    assert!(Results::join(&[first, second]).unwrap_err().to_string().contains("another build"));
     for path in [finished, begun] {
         assert!(refusal(&path, &study.plan, false).contains("another build"));
         assert!(!Folder::open(&path, &study.plan, true).unwrap().has(0, 0));
@@ -245,7 +245,7 @@ fn runs_that_went_through_a_spreadsheet_read_the_same_or_name_the_damage() {
         format!("\u{feff}My runs\r\n\r\n{}\r\n{second}\r\n,,\r\n{first}", header.to_uppercase());
     let european = resaved.replace(',', ";").replace('.', ",").replace("false", "FALSE");
     assert_eq!(read(european).unwrap().summaries(), results.summaries());
-    let error = |text| read(text).unwrap_err().0;
+    let error = |text| read(text).unwrap_err().to_string();
     assert!(error(format!("{header}\n{first}\n")).contains("has 1 rows but 2 were saved"));
     assert!(error(format!("{header}\n{first}\n{first}\n")).contains("missing or repeated"));
     assert!(error(saved.replace("1.5", "NaN")).contains("line 2: `NaN` under `messages`"));
@@ -276,7 +276,11 @@ fn redrawing_keeps_the_measurements_and_overwriting_keeps_a_users_chart() {
 
     let rerun = Experiment::new([(row("a"), runs(Metric::Messages, &[2.0]))]).results();
     assert!(
-        rerun.save(root.path(), false).unwrap_err().0.contains("other runs of this experiment")
+        rerun
+            .save(root.path(), false)
+            .unwrap_err()
+            .to_string()
+            .contains("other runs of this experiment")
     );
     rerun.save(root.path(), true).unwrap();
     assert!(path("charts/mine.svg").exists() && !path("charts/wait.svg").exists());

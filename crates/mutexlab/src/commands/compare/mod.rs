@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use mutexlab_harness::{BadInput, Verdict};
+use mutexlab_harness::{Error, Verdict};
 use mutexlab_report::{Folder, Results, Shard};
 
 use self::runner::Runner;
@@ -58,7 +58,7 @@ pub struct Args {
     format: Format,
 }
 
-pub fn run(lab: &Lab, args: &Args) -> Result<Verdict, BadInput> {
+pub fn run(lab: &Lab, args: &Args) -> Result<Verdict, Error> {
     let mut experiment = Experiment::resolve(lab, args.experiment.as_deref(), &args.flags)?;
     experiment.plan.shard = args.shard;
     experiment.plan.tool_version = env!("CARGO_PKG_VERSION").to_owned();
@@ -102,7 +102,7 @@ pub fn run(lab: &Lab, args: &Args) -> Result<Verdict, BadInput> {
 }
 
 /// Makes the runs that the folder at `path` lacks, saving each as it finishes.
-fn run_into(path: &Path, experiment: &Experiment, args: &Args) -> Result<Results, BadInput> {
+fn run_into(path: &Path, experiment: &Experiment, args: &Args) -> Result<Results, Error> {
     let mut folder = Folder::open(path, &experiment.plan, args.overwrite)?;
     if args.overwrite {
         Logs::of(path).remove()?;

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::sync::Mutex;
 
-use mutexlab_harness::BadInput;
+use mutexlab_harness::Error;
 use mutexlab_harness::rows::Engine;
 use mutexlab_report::RunRecord;
 use rayon::iter::{ParallelBridge, ParallelIterator};
@@ -37,8 +37,8 @@ impl<'a> Runner<'a> {
     pub fn run(
         &self,
         done: impl Fn(usize, usize) -> bool,
-        save: impl FnMut(RunRecord) -> Result<(), BadInput> + Send,
-    ) -> Result<(), BadInput> {
+        save: impl FnMut(RunRecord) -> Result<(), Error> + Send,
+    ) -> Result<(), Error> {
         let (simulated, on_threads): (Vec<_>, Vec<_>) =
             (self.runs().filter(|&(case, run)| !done(case, run)))
                 .partition(|&(case, _)| self.experiment.cases[case].setting.engine == Engine::Sim);
@@ -65,7 +65,7 @@ impl<'a> Runner<'a> {
         result
     }
 
-    fn measure(&self, setting: usize, run: usize) -> Result<RunRecord, BadInput> {
+    fn measure(&self, setting: usize, run: usize) -> Result<RunRecord, Error> {
         let case = &self.experiment.cases[setting];
         let seed = self.experiment.plan.settings[setting].seeds[run];
         let measurement = match self.logs {

@@ -7,9 +7,9 @@ mod simulate;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use mutexlab_diagram::{Diagram, transcript};
 use mutexlab_harness::trace::Trace;
-use mutexlab_harness::{BadInput, Verdict, bad_input, refuse};
-use mutexlab_report::diagram::{Diagram, transcript};
+use mutexlab_harness::{Error, Verdict, refuse};
 
 use self::flags::RunFlags;
 use super::output;
@@ -43,7 +43,7 @@ pub struct Args {
     no_save: bool,
 }
 
-pub fn run(lab: &Lab, args: &Args) -> Result<Verdict, BadInput> {
+pub fn run(lab: &Lab, args: &Args) -> Result<Verdict, Error> {
     let trace = match &args.scenario {
         Some(scenario) => replay::replay(lab, scenario, &args.flags)?,
         None if args.flags.compare.is_empty() => {
@@ -60,7 +60,7 @@ pub fn run(lab: &Lab, args: &Args) -> Result<Verdict, BadInput> {
 }
 
 /// Writes the diagrams, and says where.
-fn save(trace: &Trace, args: &Args) -> Result<String, BadInput> {
+fn save(trace: &Trace, args: &Args) -> Result<String, Error> {
     let diagram = match Diagram::new(trace) {
         Ok(diagram) => diagram,
         // The verdict on a long scenario stands without a picture.
@@ -78,12 +78,8 @@ fn save(trace: &Trace, args: &Args) -> Result<String, BadInput> {
             refuse!("{} is there already; give another --out, or add --overwrite", path.display());
         }
     }
-    write(&folder, &files).map_err(|error| {
-        bad_input!(
-            "cannot write to {}: {error}; give another --out, or --no-save",
-            folder.display()
-        )
-    })?;
+    write(&folder, &files)
+        .map_err(|error| Error::unwritable(&folder, error, "give another --out, or --no-save"))?;
     Ok(format!("Diagrams are in {}; open {PAGE} there.", folder.display()))
 }
 

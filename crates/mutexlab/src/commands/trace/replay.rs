@@ -7,8 +7,8 @@ use mutexlab_harness::trace::Trace;
 use mutexlab_harness::{BadInput, bad_input, names, refuse};
 
 use super::flags::RunFlags;
+use crate::Lab;
 use crate::experiment::Key;
-use crate::{Lab, input};
 
 const MOST_MEGABYTES: u64 = 10;
 
@@ -57,7 +57,7 @@ pub fn shipped_list() -> String {
 fn text_of(source: &Path) -> Result<String, BadInput> {
     // A folder of a scenario's name is likely to be where its diagrams went.
     if source == Path::new("-") || (source.exists() && !source.is_dir()) {
-        return input::read_text(source, MOST_MEGABYTES);
+        return mutexlab_text::file::read_text(source, MOST_MEGABYTES);
     }
     let wanted = names::normalize(&source.to_string_lossy());
     match SHIPPED.iter().find(|(name, _)| *name == wanted) {

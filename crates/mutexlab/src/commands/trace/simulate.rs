@@ -1,9 +1,9 @@
 //! One simulated run that is short enough to draw.
 
+use mutexlab_diagram::Diagram;
 use mutexlab_harness::setting::Setting;
 use mutexlab_harness::trace::{Cause, Trace};
 use mutexlab_harness::{BadInput, bad_input, refuse};
-use mutexlab_report::diagram::Diagram;
 
 use super::flags::RunFlags;
 use crate::experiment::{Case, Experiment, Key};

@@ -3,8 +3,8 @@
 use mutexlab_harness::Verdict;
 use mutexlab_harness::rows::{Metric, Metrics};
 
-use crate::figure::{counted, decimals_for, printable, trimmed};
-use crate::files::{Row, Sheet};
+use mutexlab_text::figure::{counted, decimals_for, printable, trimmed};
+use mutexlab_text::sheet::{Row, Sheet};
 
 /// The metrics that follow from requests, entries and exits alone.
 const COLUMNS: [Metric; 16] = [

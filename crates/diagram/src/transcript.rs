@@ -4,7 +4,7 @@ use mutexlab_harness::trace::Trace;
 
 use super::story::Story;
 use super::timeline::rounded;
-use crate::figure::printable;
+use mutexlab_text::figure::printable;
 
 const WIDTH: usize = 100;
 

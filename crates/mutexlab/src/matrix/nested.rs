@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::unique_keys::UniqueKeys;
 use super::{LatencyMatrix, add, number_in};
-use crate::input::number::Notation;
+use mutexlab_text::number::Notation;
 
 type Object = Map<String, Value>;
 

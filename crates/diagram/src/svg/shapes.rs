@@ -2,10 +2,10 @@
 
 use maud::{Markup, html};
 
-use crate::diagram::arrows::Fate;
-use crate::diagram::geometry::{Point, point, px};
-use crate::diagram::labels::{LABEL_FONT, Label};
-use crate::diagram::lanes::{Condition, Shape};
+use crate::arrows::Fate;
+use crate::geometry::{Point, point, px};
+use crate::labels::{LABEL_FONT, Label};
+use crate::lanes::{Condition, Shape};
 
 pub const FONTS: &str = "Helvetica, Arial, 'Liberation Sans', sans-serif";
 pub const INK: &str = "#1c2430";

@@ -13,8 +13,8 @@ use mutexlab_harness::names::{self, normalize};
 use mutexlab_harness::{BadInput, bad_input, refuse};
 use rust_decimal::prelude::ToPrimitive;
 
-use super::number::{Notation, is_number};
-use super::table::Row;
+use mutexlab_text::number::{Notation, is_number};
+use mutexlab_text::table::Row;
 
 const MOST_MEGABYTES: u64 = 20;
 /// One day, the longest time that a user may write anywhere.
@@ -42,7 +42,9 @@ impl LatencyMatrix {
     /// JSON of the form `{"from": {"to": 12.5}}`, which may lie inside other objects.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, BadInput> {
         let source = path.as_ref().display().to_string();
-        match super::read_text(path.as_ref(), MOST_MEGABYTES).and_then(|text| Self::parse(&text)) {
+        match mutexlab_text::file::read_text(path.as_ref(), MOST_MEGABYTES)
+            .and_then(|text| Self::parse(&text))
+        {
             Ok(matrix) => Ok(Self { source, ..matrix }),
             Err(error) => Err(error.within(source)),
         }

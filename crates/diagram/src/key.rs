@@ -7,7 +7,7 @@ use super::geometry::point;
 use super::lanes::{Condition, Shape};
 use super::scene::Scene;
 use super::svg::shapes::{self, MUTED};
-use crate::figure::printable;
+use mutexlab_text::figure::printable;
 
 pub(super) const SAMPLE_WIDTH: f64 = 24.0;
 

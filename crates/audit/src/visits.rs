@@ -2,7 +2,7 @@
 
 use mutexlab_harness::{BadInput, LogEvent, bad_input};
 
-use crate::input::log::{Event, Log, namesake};
+use crate::log::{Event, Log, namesake};
 
 /// One request, and as much of what followed as the log holds.
 #[derive(Clone, Copy, Debug)]

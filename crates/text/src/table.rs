@@ -7,15 +7,15 @@ use mutexlab_harness::{BadInput, refuse};
 
 use super::number::is_quantity;
 
-pub(super) const SEPARATORS: [u8; 4] = *b",;\t|";
+pub const SEPARATORS: [u8; 4] = *b",;\t|";
 /// The header is looked for in this many rows at the top of a file.
-pub(super) const HEADER_SEARCH_ROWS: usize = 100;
+pub const HEADER_SEARCH_ROWS: usize = 100;
 /// A candidate for the header is judged by this many rows at the top of a file.
 const SAMPLE_ROWS: usize = 1_000;
 
 /// One row that is not blank.
 #[derive(Clone, Debug)]
-pub(super) struct Row {
+pub struct Row {
     /// Where the row starts in its file, counted from 1.
     pub line: usize,
     record: StringRecord,
@@ -61,7 +61,7 @@ impl Row {
 }
 
 /// A header and the rows round it.
-pub(super) struct Table<'a> {
+pub struct Table<'a> {
     text: &'a str,
     pub separator: u8,
     pub header: Row,
@@ -130,7 +130,7 @@ impl<'a> Table<'a> {
 }
 
 /// Every row of `text` that is not blank.
-pub(super) fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
+pub fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     let reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)

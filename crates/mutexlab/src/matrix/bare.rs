@@ -3,8 +3,8 @@
 use mutexlab_harness::{BadInput, refuse};
 
 use super::{LatencyMatrix, add, count_numbers, counts_up, number_in};
-use crate::input::number::{Notation, is_number};
-use crate::input::table::{self, Row, SEPARATORS};
+use mutexlab_text::number::{Notation, is_number};
+use mutexlab_text::table::{self, Row, SEPARATORS};
 
 /// The matrix, unless `text` has names down its side. Without a line of names above the square, the
 /// regions are numbered from 0.

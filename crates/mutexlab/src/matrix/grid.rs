@@ -6,8 +6,8 @@ use mutexlab_harness::names::normalize;
 use mutexlab_harness::{BadInput, refuse};
 
 use super::{LatencyMatrix, add, count_numbers, counts_up, number_in};
-use crate::input::number::{Notation, is_number};
-use crate::input::table::{Row, Table};
+use mutexlab_text::number::{Notation, is_number};
+use mutexlab_text::table::{Row, Table};
 
 pub(super) fn parse(text: &str) -> Result<LatencyMatrix, BadInput> {
     let Some(table) = Table::find(text, names_shared_with_rows) else {

@@ -8,7 +8,7 @@ const GROUPING: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\'', '’', '_'];
 
 /// How one file writes its numbers, which settles whether `1,250` is more than a thousand.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Notation {
+pub struct Notation {
     /// `None` if the file leaves it open.
     decimal_mark: Option<char>,
 }
@@ -66,12 +66,12 @@ impl Notation {
 }
 
 /// Whether `text` is a number in some notation.
-pub(super) fn is_number(text: &str) -> bool {
+pub fn is_number(text: &str) -> bool {
     Notation::POINT.parse(text).is_ok()
 }
 
 /// Whether `text` is a number, with or without a unit.
-pub(super) fn is_quantity(text: &str) -> bool {
+pub fn is_quantity(text: &str) -> bool {
     is_number(text.trim().trim_matches('"').trim_end_matches(char::is_alphabetic).trim_end())
 }
 

@@ -1,5 +1,7 @@
 //! Judges and measures the log of someone else's program, with the monitor that the engines use.
 
+mod log;
+mod outcome;
 mod visits;
 
 use std::collections::HashMap;
@@ -9,13 +11,14 @@ use mutexlab_core::NodeId;
 use mutexlab_harness::monitor::{Monitor, Resource};
 use mutexlab_harness::rows::{Metric, Metrics};
 use mutexlab_harness::{BadInput, LogEvent, Verdict};
-use mutexlab_report::{Audit, ResourceAudit};
 
-use crate::input::log::{Event, Log};
+use log::Event;
+pub use log::Log;
+pub use outcome::{Audit, ResourceAudit};
 use visits::Visit;
 
 /// An audit of each resource, in the order of their names.
-pub(crate) fn audit(log: &Log) -> Result<Audit, BadInput> {
+pub fn audit(log: &Log) -> Result<Audit, BadInput> {
     let mut events: Vec<&Event> = log.events.iter().collect();
     events.sort_by_key(|event| &log.resources[event.resource]);
     let resources = events.chunk_by(|a, b| a.resource == b.resource);

@@ -3,8 +3,8 @@
 use mutexlab_harness::names::in_words;
 use mutexlab_harness::{BadInput, bad_input, refuse};
 
-use crate::input::number::is_quantity;
-use crate::input::table::Row;
+use mutexlab_text::number::is_quantity;
+use mutexlab_text::table::Row;
 
 // The names of each column, best first, in lower case and without punctuation.
 const NODE: [&str; 7] = ["node", "nodeid", "nodename", "process", "client", "host", "pid"];

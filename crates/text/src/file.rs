@@ -1,11 +1,4 @@
-//! Readers of the tables that users bring, in the forms in which people really save them.
-
-pub mod matrix;
-
-pub(crate) mod log;
-
-mod number;
-mod table;
+//! The text of a file that a user brings.
 
 use std::fs::File;
 use std::io::Read;
@@ -15,7 +8,7 @@ use mutexlab_harness::{BadInput, bad_input, refuse};
 
 /// The text of the file at `path`, or of standard input for `-`, with `\n` ending every line.
 /// Errors do not name the file.
-pub(crate) fn read_text(path: &Path, most_megabytes: u64) -> Result<String, BadInput> {
+pub fn read_text(path: &Path, most_megabytes: u64) -> Result<String, BadInput> {
     let unreadable = |error| bad_input!("cannot be read: {error}");
     let source: Box<dyn Read> = if path == Path::new("-") {
         Box::new(std::io::stdin())

@@ -6,7 +6,7 @@ use mutexlab_harness::Time;
 use mutexlab_harness::names::in_words;
 use mutexlab_harness::trace::{Cause, Step, Trace};
 
-use crate::figure::printable;
+use mutexlab_text::figure::printable;
 
 /// A run told step by step.
 #[derive(Clone, Debug, PartialEq, Eq)]

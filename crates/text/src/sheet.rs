@@ -4,11 +4,11 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 /// The mark by which a spreadsheet knows that a cell is text.
-pub(super) const TEXT_MARK: char = '\'';
+pub const TEXT_MARK: char = '\'';
 
 /// Cells under the names of their columns.
 #[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct Row(Map<String, Value>);
+pub struct Row(Map<String, Value>);
 
 impl Row {
     /// A cell for each field of `record`.
@@ -46,7 +46,7 @@ impl Row {
 
 /// Rows with the same columns.
 #[derive(Debug)]
-pub(crate) struct Sheet(pub Vec<Row>);
+pub struct Sheet(pub Vec<Row>);
 
 impl Sheet {
     pub fn to_csv(&self) -> String {

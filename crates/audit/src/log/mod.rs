@@ -10,9 +10,9 @@ use mutexlab_harness::{BadInput, LogEvent, Time, bad_input, names, refuse};
 use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
 
-use super::number::Notation;
-use super::table::{HEADER_SEARCH_ROWS, Row, SEPARATORS, Table};
 use columns::Columns;
+use mutexlab_text::number::Notation;
+use mutexlab_text::table::{HEADER_SEARCH_ROWS, Row, SEPARATORS, Table};
 
 const MOST_MEGABYTES: u64 = 200;
 /// Events further apart than this were not timed from the same origin.
@@ -39,12 +39,12 @@ pub(crate) struct Event {
 
 /// The events of one run, from all of its files, in the order of their rows.
 #[derive(Debug, Default)]
-pub(crate) struct Log {
+pub struct Log {
     pub files: Vec<String>,
     pub nodes: IndexSet<String>,
     /// The one resource of a log that names none has an empty name.
     pub resources: IndexSet<String>,
-    pub events: Vec<Event>,
+    pub(crate) events: Vec<Event>,
     /// The time of the earliest event.
     origin: i128,
 }
@@ -53,7 +53,8 @@ impl Log {
     pub fn read(paths: &[PathBuf]) -> Result<Self, BadInput> {
         let file = |path: &PathBuf| {
             let name = path.display().to_string();
-            let text = super::read_text(path, MOST_MEGABYTES).map_err(|e| e.within(&name))?;
+            let text = mutexlab_text::file::read_text(path, MOST_MEGABYTES)
+                .map_err(|e| e.within(&name))?;
             Ok((name, text))
         };
         Self::parse(paths.iter().map(file))

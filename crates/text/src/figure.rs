@@ -1,7 +1,7 @@
 //! Numbers and names as people read them.
 
 /// `value` with a fixed number of decimals, and commas between the thousands.
-pub(crate) fn grouped(value: f64, decimals: usize) -> String {
+pub fn grouped(value: f64, decimals: usize) -> String {
     let mut text = format!("{:.decimals$}", value.abs());
     let mut place = text.find('.').unwrap_or(text.len());
     while place > 3 {
@@ -12,44 +12,44 @@ pub(crate) fn grouped(value: f64, decimals: usize) -> String {
 }
 
 /// Whether a printed number has rounded to nothing.
-pub(crate) fn is_zero(printed: &str) -> bool {
+pub fn is_zero(printed: &str) -> bool {
     !printed.contains(|digit| ('1'..='9').contains(&digit))
 }
 
 /// The power of ten of the first digit of `value`, once rounded to `digits` digits.
-pub(crate) fn magnitude(value: f64, digits: usize) -> i32 {
+pub fn magnitude(value: f64, digits: usize) -> i32 {
     let printed = format!("{value:.*e}", digits - 1);
     printed.split_once('e').and_then(|(_, power)| power.parse().ok()).unwrap_or(0)
 }
 
 /// How many decimals show `digits` significant digits of `value`.
-pub(crate) fn decimals_for(value: f64, digits: usize) -> usize {
+pub fn decimals_for(value: f64, digits: usize) -> usize {
     usize::try_from(digits as i32 - 1 - magnitude(value, digits)).unwrap_or(0).min(9)
 }
 
 /// `value` with at most `decimals` decimals, and no zeros at the end of them.
-pub(crate) fn trimmed(value: f64, decimals: usize) -> String {
+pub fn trimmed(value: f64, decimals: usize) -> String {
     let text = grouped(value, decimals);
     if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
 }
 
 /// `value` to three significant digits, as it would stand in a sentence.
-pub(crate) fn rough(value: f64) -> String {
+pub fn rough(value: f64) -> String {
     trimmed(value, decimals_for(value, 3))
 }
 
 /// A count with its noun: "1 run", "5 runs".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count as f64, 0), if count == 1 { "" } else { "s" })
 }
 
 /// Users' text on one line, without the characters that steer a terminal or break XML.
-pub(crate) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
 }
 
 /// `text` with a capital first letter, unless it starts with something typed, such as `loss:1%`.
-pub(crate) fn capitalized(text: &str) -> String {
+pub fn capitalized(text: &str) -> String {
     if text.split(' ').next().is_some_and(|word| word.contains(':')) {
         return text.to_owned();
     }

@@ -5,12 +5,12 @@
 use maud::{Markup, html};
 
 use super::shapes::{self, INK, MUTED, RED, RULE};
-use crate::diagram::geometry::{point, px};
-use crate::diagram::lanes::{Shape, lane_y};
-use crate::diagram::scene::Scene;
-use crate::diagram::story;
-use crate::diagram::timeline::TICK_FONT;
-use crate::figure::printable;
+use crate::geometry::{point, px};
+use crate::lanes::{Shape, lane_y};
+use crate::scene::Scene;
+use crate::story;
+use crate::timeline::TICK_FONT;
+use mutexlab_text::figure::printable;
 
 pub const NAMES_WIDTH: f64 = 62.0;
 

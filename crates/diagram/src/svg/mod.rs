@@ -8,7 +8,7 @@ use maud::{Markup, html};
 use super::geometry::{px, text_width};
 use super::key;
 use super::scene::Scene;
-use crate::figure::printable;
+use mutexlab_text::figure::printable;
 use plot::NAMES_WIDTH;
 use shapes::{FONTS, GREEN, INK, MUTED, RED};
 

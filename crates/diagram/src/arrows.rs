@@ -5,7 +5,7 @@ use mutexlab_harness::trace::{Cause, Trace, TracedMessage};
 
 use super::geometry::{Point, point};
 use super::lanes::lane_y;
-use crate::figure::printable;
+use mutexlab_text::figure::printable;
 
 /// One for each kind of message, dark enough for small text. Red is kept for what went wrong.
 const COLOURS: [&str; 8] =
