@@ -77,7 +77,6 @@ impl MutexAlgorithm for CarvalhoRoucairol {
         }
     }
 
-    #[inline]
     fn on_message(&mut self, from: NodeId, message: Message, out: &mut Outbox<Message>) {
         match message {
             Message::Request(theirs) => {

@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Central {
     server: NodeId,
-    /// Only the server has one. The box keeps the clients small.
-    lock: Option<Box<Lock>>,
+    /// Only the server has one.
+    lock: Option<Lock>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -80,7 +80,7 @@ impl MutexAlgorithm for Central {
         };
         let process = |index| Self {
             server: NodeId::new(server),
-            lock: (index == server).then(Box::default),
+            lock: (index == server).then(Lock::default),
         };
         Ok((0..processes).map(process).collect())
     }
@@ -89,7 +89,6 @@ impl MutexAlgorithm for Central {
         out.send(self.server, Message::Request);
     }
 
-    #[inline]
     fn on_message(&mut self, from: NodeId, message: Message, out: &mut Outbox<Message>) {
         match message {
             Message::Request => {
@@ -128,14 +127,12 @@ impl MutexAlgorithm for Central {
 }
 
 impl Central {
-    #[inline]
     fn lock(&mut self) -> &mut Lock {
         self.lock.as_mut().expect("requests and releases go only to the server")
     }
 }
 
 impl Lock {
-    #[inline]
     fn grant_next(&mut self, out: &mut Outbox<Message>) {
         if !self.granted
             && let Some(next) = self.queue.pop_front()

@@ -29,12 +29,12 @@ pub struct CentralFailover {
     phase: Phase,
     /// Whether the coordinator changed while this node was inside.
     owes_vote: bool,
-    /// Only the coordinator has one, from its first vote on. The box keeps the clients small.
-    office: Option<Box<Office>>,
+    /// Only the coordinator has one, from its first vote on.
+    lock: Option<Lock>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct Office {
+struct Lock {
     /// The nodes that have yet to vote, any of which may be inside.
     undecided: NodeSet,
     holder: Option<NodeId>,
@@ -89,7 +89,7 @@ impl MutexAlgorithm for CentralFailover {
             down: NodeSet::default(),
             phase: Phase::Idle,
             owes_vote: false,
-            office: (index == nodes).then(|| Office::awaiting(NodeSet::default())),
+            lock: (index == nodes).then(|| Lock::awaiting(NodeSet::default())),
         };
         Ok((0..=nodes).map(process).collect())
     }
@@ -99,16 +99,15 @@ impl MutexAlgorithm for CentralFailover {
         out.send(self.coordinator, Message::Request);
     }
 
-    #[inline]
     fn on_message(&mut self, from: NodeId, message: Message, out: &mut Outbox<Message>) {
         match message {
             Message::Grant => return self.take_grant(from, out),
-            Message::Request => self.office(out).queue.push_back(from),
-            Message::Release => self.office(out).take_back_from(from),
+            Message::Request => self.lock(out).queue.push_back(from),
+            Message::Release => self.lock(out).take_back_from(from),
             Message::Vote { waiting } => {
-                let office = self.office(out);
-                office.undecided.remove(from);
-                office.queue.extend(waiting.then_some(from));
+                let lock = self.lock(out);
+                lock.undecided.remove(from);
+                lock.queue.extend(waiting.then_some(from));
             }
         }
         self.grant_next(out);
@@ -125,9 +124,9 @@ impl MutexAlgorithm for CentralFailover {
 
     fn on_peer_down(&mut self, peer: NodeId, out: &mut Outbox<Message>) {
         self.down.insert(peer);
-        if let Some(office) = &mut self.office {
-            office.undecided.remove(peer);
-            office.take_back_from(peer);
+        if let Some(lock) = &mut self.lock {
+            lock.undecided.remove(peer);
+            lock.take_back_from(peer);
         }
         if peer == self.coordinator {
             let successor = NodeId::all(peer.index()).rfind(|&node| !self.down.contains(node));
@@ -137,18 +136,18 @@ impl MutexAlgorithm for CentralFailover {
         self.grant_next(out);
     }
 
-    /// A coordinator that comes back does not get its office back.
+    /// A coordinator that comes back does not become the coordinator again.
     fn on_peer_up(&mut self, peer: NodeId, out: &mut Outbox<Message>) {
         self.down.remove(peer);
         self.grant_next(out);
     }
 
     fn on_restart(&mut self, _: &mut Outbox<Message>) {
-        self.office = None;
+        self.lock = None;
     }
 
     fn is_server(&self) -> Option<bool> {
-        Some(self.office.is_some())
+        Some(self.lock.is_some())
     }
 
     fn expected(nodes: usize, regime: Regime, _: &NoOptions) -> Expected {
@@ -177,33 +176,31 @@ impl CentralFailover {
         }
     }
 
-    /// Others may learn first that this node is the coordinator, so their messages open its office.
+    /// Others may learn first that this node is the coordinator, so their messages make it start its queue.
     /// It needs its own vote too, which it casts when it learns the same.
-    #[inline]
-    fn office(&mut self, out: &Outbox<Message>) -> &mut Office {
-        self.office.get_or_insert_with(|| {
+    fn lock(&mut self, out: &Outbox<Message>) -> &mut Lock {
+        self.lock.get_or_insert_with(|| {
             let voters = NodeId::all(out.me().index() + 1);
-            Office::awaiting(voters.filter(|&node| !self.down.contains(node)).collect())
+            Lock::awaiting(voters.filter(|&node| !self.down.contains(node)).collect())
         })
     }
 
-    #[inline]
     fn grant_next(&mut self, out: &mut Outbox<Message>) {
-        if let Some(office) = &mut self.office
-            && office.undecided.is_empty()
-            && office.holder.is_none()
-            && let Some(place) = office.queue.iter().position(|&node| !self.down.contains(node))
-            && let Some(next) = office.queue.remove(place)
+        if let Some(lock) = &mut self.lock
+            && lock.undecided.is_empty()
+            && lock.holder.is_none()
+            && let Some(place) = lock.queue.iter().position(|&node| !self.down.contains(node))
+            && let Some(next) = lock.queue.remove(place)
         {
-            office.holder = Some(next);
+            lock.holder = Some(next);
             out.send(next, Message::Grant);
         }
     }
 }
 
-impl Office {
-    fn awaiting(undecided: NodeSet) -> Box<Self> {
-        Box::new(Self { undecided, holder: None, queue: VecDeque::new() })
+impl Lock {
+    fn awaiting(undecided: NodeSet) -> Self {
+        Self { undecided, holder: None, queue: VecDeque::new() }
     }
 
     fn take_back_from(&mut self, node: NodeId) {

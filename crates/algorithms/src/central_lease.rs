@@ -27,11 +27,8 @@ pub struct CentralLease(Role);
 enum Role {
     Idle,
     Waiting,
-    Holding {
-        fence: u64,
-    },
-    /// The box keeps the clients small.
-    Server(Box<Lock>),
+    Holding { fence: u64 },
+    Server(Lock),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -67,7 +64,7 @@ impl mutexlab_core::Message for Message {
 /// The options of [`CentralLease`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Options {
-    /// How long a grant lasts. `None` outlasts the grant's trip, a stay and the release's trip.
+    /// How long a grant lasts. `None` outlasts the grant's trip, the section and the release.
     pub lease: Option<Timeout>,
 }
 
@@ -75,22 +72,24 @@ impl MutexAlgorithm for CentralLease {
     type Message = Message;
     type Options = Options;
 
-    const ABOUT: About =
-        About::new("central-lease", "A server's grants expire, and carry fencing numbers")
-            .family(Family::Central)
-            .linear_in_memory()
-            .options(&[(
-                "lease",
-                "how long a grant lasts, such as 200ms; by default a round trip and a stay inside",
-            )])
-            .tolerates(usize::MAX, ANY_NODE_FAULT)
-            .assumes("a live holder leaves before its lease runs out");
+    const ABOUT: About = About::new(
+        "central-lease",
+        "A server's grants expire, and carry fencing numbers",
+    )
+    .family(Family::Central)
+    .linear_in_memory()
+    .options(&[(
+        "lease",
+        "how long a grant lasts, such as 200ms; by default a round trip and a critical section",
+    )])
+    .tolerates(usize::MAX, ANY_NODE_FAULT)
+    .assumes("a live holder leaves before its lease runs out");
 
     fn cluster(nodes: usize, options: &Options) -> Result<Vec<Self>, SetupError> {
         let lease = options.lease.unwrap_or(Timeout::delays(2) + Timeout::sections(1));
         let lock = Lock { fence: 0, granted: false, queue: VecDeque::new(), lease };
         let mut processes = vec![Self(Role::Idle); nodes];
-        processes.push(Self(Role::Server(Box::new(lock))));
+        processes.push(Self(Role::Server(lock)));
         Ok(processes)
     }
 
@@ -99,7 +98,6 @@ impl MutexAlgorithm for CentralLease {
         out.send(server(out), Message::Request);
     }
 
-    #[inline]
     fn on_message(&mut self, from: NodeId, message: Message, out: &mut Outbox<Message>) {
         match (&mut self.0, message) {
             (Role::Server(lock), Message::Request) => {

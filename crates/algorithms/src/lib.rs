@@ -1,18 +1,59 @@
 //! The distributed mutual exclusion algorithms that ship with mutexlab.
 //!
-//! To add one, write its file and give it a line in the list below. Commands, tests, benchmarks and
-//! reports all take their algorithms from [`visit_all`].
+//! To add one, write its file, declare it below and add it to [`visit_all`]. Commands, tests,
+//! benchmarks and reports all take their algorithms from there.
+
+pub mod agrawal_el_abbadi;
+pub mod carvalho_roucairol;
+pub mod central;
+pub mod central_failover;
+pub mod central_lease;
+pub mod lamport;
+pub mod maekawa;
+pub mod naimi_raymond;
+pub mod naimi_trehel;
+pub mod neilsen_mizuno;
+pub mod raymond;
+pub mod raymond_recovering;
+pub mod ricart_agrawala;
+pub mod ricart_agrawala_ack;
+pub mod ricart_agrawala_group;
+pub mod ricart_agrawala_ring;
+pub mod ricart_agrawala_token;
+pub mod support;
+pub mod suzuki_kasami;
+pub mod token_ring;
+pub mod token_ring_recovering;
+
+pub use agrawal_el_abbadi::AgrawalElAbbadi;
+pub use carvalho_roucairol::CarvalhoRoucairol;
+pub use central::Central;
+pub use central_failover::CentralFailover;
+pub use central_lease::CentralLease;
+pub use lamport::Lamport;
+pub use maekawa::Maekawa;
+pub use naimi_raymond::NaimiRaymond;
+pub use naimi_trehel::NaimiTrehel;
+pub use neilsen_mizuno::NeilsenMizuno;
+pub use raymond::Raymond;
+pub use raymond_recovering::RaymondRecovering;
+pub use ricart_agrawala::RicartAgrawala;
+pub use ricart_agrawala_ack::RicartAgrawalaAck;
+pub use ricart_agrawala_group::RicartAgrawalaGroup;
+pub use ricart_agrawala_ring::RicartAgrawalaRing;
+pub use ricart_agrawala_token::RicartAgrawalaToken;
+pub use suzuki_kasami::SuzukiKasami;
+pub use token_ring::TokenRing;
+pub use token_ring_recovering::TokenRingRecovering;
 
 use mutexlab_core::MutexAlgorithm;
-
-pub mod support;
 
 /// A checksum of this crate's source, by which saved results tell whether an algorithm has changed.
 pub const SOURCE_CHECKSUM: &str = env!("SOURCE_CHECKSUM");
 
-/// The sets in which the algorithms are offered.
+/// The groups in which the algorithms are offered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shelf {
+pub enum Group {
     /// The algorithms that `compare` runs when none is named.
     Core,
     /// The others that courses and papers compare against.
@@ -24,42 +65,29 @@ pub enum Shelf {
 /// Code to be run for each algorithm, with its type in hand.
 pub trait Visitor {
     /// Called once for each algorithm, in the order of the list.
-    fn visit<A: MutexAlgorithm>(&mut self, shelf: Shelf);
+    fn visit<A: MutexAlgorithm>(&mut self, group: Group);
 }
 
-macro_rules! catalogue {
-    ($($shelf:ident $module:ident::$algorithm:ident,)*) => {
-        $(
-            pub mod $module;
-            pub use $module::$algorithm;
-        )*
-
-        /// Shows `visitor` every built-in algorithm.
-        pub fn visit_all(visitor: &mut impl Visitor) {
-            $(visitor.visit::<$algorithm>(Shelf::$shelf);)*
-        }
-    };
-}
-
-catalogue! {
-    Core central::Central,
-    Core token_ring::TokenRing,
-    Core ricart_agrawala::RicartAgrawala,
-    Core ricart_agrawala_token::RicartAgrawalaToken,
-    Core ricart_agrawala_ring::RicartAgrawalaRing,
-    Core suzuki_kasami::SuzukiKasami,
-    Core raymond::Raymond,
-    Wider lamport::Lamport,
-    Wider carvalho_roucairol::CarvalhoRoucairol,
-    Wider maekawa::Maekawa,
-    Wider agrawal_el_abbadi::AgrawalElAbbadi,
-    Wider naimi_trehel::NaimiTrehel,
-    Wider neilsen_mizuno::NeilsenMizuno,
-    Wider naimi_raymond::NaimiRaymond,
-    Recovering central_failover::CentralFailover,
-    Recovering central_lease::CentralLease,
-    Recovering token_ring_recovering::TokenRingRecovering,
-    Recovering ricart_agrawala_ack::RicartAgrawalaAck,
-    Recovering ricart_agrawala_group::RicartAgrawalaGroup,
-    Recovering raymond_recovering::RaymondRecovering,
+/// Shows `visitor` every built-in algorithm.
+pub fn visit_all(visitor: &mut impl Visitor) {
+    visitor.visit::<Central>(Group::Core);
+    visitor.visit::<TokenRing>(Group::Core);
+    visitor.visit::<RicartAgrawala>(Group::Core);
+    visitor.visit::<RicartAgrawalaToken>(Group::Core);
+    visitor.visit::<RicartAgrawalaRing>(Group::Core);
+    visitor.visit::<SuzukiKasami>(Group::Core);
+    visitor.visit::<Raymond>(Group::Core);
+    visitor.visit::<Lamport>(Group::Wider);
+    visitor.visit::<CarvalhoRoucairol>(Group::Wider);
+    visitor.visit::<Maekawa>(Group::Wider);
+    visitor.visit::<AgrawalElAbbadi>(Group::Wider);
+    visitor.visit::<NaimiTrehel>(Group::Wider);
+    visitor.visit::<NeilsenMizuno>(Group::Wider);
+    visitor.visit::<NaimiRaymond>(Group::Wider);
+    visitor.visit::<CentralFailover>(Group::Recovering);
+    visitor.visit::<CentralLease>(Group::Recovering);
+    visitor.visit::<TokenRingRecovering>(Group::Recovering);
+    visitor.visit::<RicartAgrawalaAck>(Group::Recovering);
+    visitor.visit::<RicartAgrawalaGroup>(Group::Recovering);
+    visitor.visit::<RaymondRecovering>(Group::Recovering);
 }

@@ -8,19 +8,21 @@
 //!
 //! Assumes reliable links, in any order.
 
+use std::collections::VecDeque;
+
 use mutexlab_core::{
     About, Expected, Family, MutexAlgorithm, NoOptions, NodeId, Outbox, Regime, SetupError,
 };
 use serde::Serialize;
 
-use crate::support::{FIRST_HOLDER, NodeQueue, path_reversal_costs};
+use crate::support::{FIRST_HOLDER, path_reversal_costs};
 
 /// One node of the hybrid of Naimi–Trehel and Raymond.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct NaimiRaymond {
     father: Option<NodeId>,
     token: Token,
-    queue: NodeQueue,
+    queue: VecDeque<NodeId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,7 +65,7 @@ impl MutexAlgorithm for NaimiRaymond {
         let node = |id| Self {
             father: (id != FIRST_HOLDER).then_some(FIRST_HOLDER),
             token: if id == FIRST_HOLDER { Token::Idle } else { Token::Elsewhere },
-            queue: NodeQueue::default(),
+            queue: VecDeque::new(),
         };
         Ok(NodeId::all(nodes).map(node).collect())
     }
@@ -76,7 +78,6 @@ impl MutexAlgorithm for NaimiRaymond {
         self.serve_head(out);
     }
 
-    #[inline]
     fn on_message(&mut self, from: NodeId, message: Message, out: &mut Outbox<Message>) {
         match (message, self.father) {
             (Message::Request(requester), Some(father)) => {
@@ -118,12 +119,11 @@ impl NaimiRaymond {
     }
 
     /// Who gets the token from this node: its children in the virtual tree, and itself if it waits.
-    pub fn queue(&self) -> &NodeQueue {
+    pub fn queue(&self) -> &VecDeque<NodeId> {
         &self.queue
     }
 
     /// Gives an idle token to the head of the queue.
-    #[inline]
     fn serve_head(&mut self, out: &mut Outbox<Message>) {
         if self.token != Token::Idle {
             return;

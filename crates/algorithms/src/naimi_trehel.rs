@@ -48,7 +48,7 @@ impl MutexAlgorithm for NaimiTrehel {
     type Options = NoOptions;
 
     const ABOUT: About =
-        About::new("naimi-trehel", "Requests chase the last requester and reverse their path")
+        About::new("naimi-trehel", "Requests go to the last requester and reverse their path")
             .family(Family::Token)
             .linear_in_memory();
 
@@ -69,7 +69,6 @@ impl MutexAlgorithm for NaimiTrehel {
         }
     }
 
-    #[inline]
     fn on_message(&mut self, _: NodeId, message: Message, out: &mut Outbox<Message>) {
         match message {
             Message::Request(requester) => {

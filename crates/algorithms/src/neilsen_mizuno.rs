@@ -73,7 +73,6 @@ impl MutexAlgorithm for NeilsenMizuno {
         }
     }
 
-    #[inline]
     fn on_message(&mut self, from: NodeId, message: Message, out: &mut Outbox<Message>) {
         match message {
             Message::Request(requester) => {

@@ -10,10 +10,12 @@
 
 use std::fmt;
 
+use std::collections::VecDeque;
+
 use mutexlab_core::{About, Expected, Family, MutexAlgorithm, NodeId, Outbox, Regime, SetupError};
 use serde::{Deserialize, Serialize};
 
-use crate::support::{NodeQueue, Tree, TreeShape};
+use crate::support::{Tree, TreeShape};
 
 /// One node of Raymond's algorithm.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -22,7 +24,7 @@ pub struct Raymond {
     holder: NodeId,
     using: bool,
     /// The neighbours that have asked for the token, and this node if it waits.
-    request_q: NodeQueue,
+    request_q: VecDeque<NodeId>,
     /// Whether `holder` has been asked for the token.
     asked: bool,
     greedy: bool,
@@ -70,7 +72,7 @@ impl MutexAlgorithm for Raymond {
         .options(&[
             TreeShape::OPTION,
             ("greedy", "true or false (default): a waiting node enters whenever the token passes"),
-            ("piggyback", "true or false (default): a request for its return rides with the token"),
+            ("piggyback", "true or false (default): the token carries the request for its return"),
         ]);
 
     fn cluster(nodes: usize, options: &Options) -> Result<Vec<Self>, SetupError> {
@@ -78,7 +80,7 @@ impl MutexAlgorithm for Raymond {
         let node = |id| Self {
             holder: tree.parent(id).unwrap_or(id),
             using: false,
-            request_q: NodeQueue::default(),
+            request_q: VecDeque::new(),
             asked: false,
             greedy: options.greedy,
             piggyback: options.piggyback,
@@ -96,7 +98,6 @@ impl MutexAlgorithm for Raymond {
         self.make_request(out);
     }
 
-    #[inline]
     fn on_message(&mut self, from: NodeId, message: Message, out: &mut Outbox<Message>) {
         match message {
             Message::Request => self.request_q.push_back(from),
@@ -137,7 +138,6 @@ impl MutexAlgorithm for Raymond {
 
 impl Raymond {
     /// Gives an unused token to the head of the queue.
-    #[inline]
     fn assign_privilege(&mut self, out: &mut Outbox<Message>) {
         if self.holder == out.me()
             && !self.using
@@ -158,7 +158,6 @@ impl Raymond {
     }
 
     /// Asks for the token, once, on behalf of the whole queue.
-    #[inline]
     fn make_request(&mut self, out: &mut Outbox<Message>) {
         if self.holder != out.me() && !self.request_q.is_empty() && !self.asked {
             self.asked = true;

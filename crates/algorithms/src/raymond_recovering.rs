@@ -11,13 +11,15 @@
 
 use std::sync::Arc;
 
+use std::collections::VecDeque;
+
 use mutexlab_core::{
     About, Expected, Family, MutexAlgorithm, NodeId, Outbox, Regime, SetupError, Tolerates,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::raymond;
-use crate::support::{NodeQueue, NodeSet, Tree, TreeShape};
+use crate::support::{NodeSet, Tree, TreeShape};
 
 /// One node of Raymond's algorithm with its restart protocol.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -26,11 +28,11 @@ pub struct RaymondRecovering {
     holder: NodeId,
     using: bool,
     /// The neighbours that have asked for the token, and this node if it waits.
-    request_q: NodeQueue,
+    request_q: VecDeque<NodeId>,
     /// Whether `holder` has been asked for the token.
     asked: bool,
     /// Only while this node recovers.
-    recovery: Option<Box<Recovery>>,
+    recovery: Option<Recovery>,
     neighbours: Arc<[NodeId]>,
 }
 
@@ -92,14 +94,16 @@ impl MutexAlgorithm for RaymondRecovering {
     type Message = Message;
     type Options = Options;
 
-    const ABOUT: About =
-        About::new("raymond-recovering", "Raymond's tree; neighbours advise a node that restarts")
-            .family(Family::Token)
-            .needs_fifo()
-            .linear_in_memory()
-            .options(&[TreeShape::OPTION])
-            .tolerates(1, &[Tolerates::Restart])
-            .assumes("all that a node sent before it crashed arrives before what it sends after");
+    const ABOUT: About = About::new(
+        "raymond-recovering",
+        "Raymond's tree; a node that restarts asks its neighbours",
+    )
+    .family(Family::Token)
+    .needs_fifo()
+    .linear_in_memory()
+    .options(&[TreeShape::OPTION])
+    .tolerates(1, &[Tolerates::Restart])
+    .assumes("all that a node sent before it crashed arrives before what it sends after");
 
     fn cluster(nodes: usize, options: &Options) -> Result<Vec<Self>, SetupError> {
         let tree = Tree::new(&options.tree, nodes)?;
@@ -113,7 +117,7 @@ impl MutexAlgorithm for RaymondRecovering {
         let node = |(id, neighbours): (NodeId, Vec<NodeId>)| Self {
             holder: tree.parent(id).unwrap_or(id),
             using: false,
-            request_q: NodeQueue::default(),
+            request_q: VecDeque::new(),
             asked: false,
             recovery: None,
             neighbours: neighbours.into(),
@@ -126,7 +130,6 @@ impl MutexAlgorithm for RaymondRecovering {
         self.serve_queue(out);
     }
 
-    #[inline]
     fn on_message(&mut self, from: NodeId, message: Message, out: &mut Outbox<Message>) {
         match (message, &mut self.recovery) {
             (Message::Restart, None) => self.advise(from, out),
@@ -150,7 +153,7 @@ impl MutexAlgorithm for RaymondRecovering {
         self.holder = out.me();
         let awaited: NodeSet = self.neighbours.iter().copied().collect();
         out.multicast(awaited.iter(), Message::Restart);
-        self.recovery = Some(Box::new(Recovery { awaited, unadvised: NodeSet::default() }));
+        self.recovery = Some(Recovery { awaited, unadvised: NodeSet::default() });
     }
 
     fn expected(nodes: usize, regime: Regime, options: &Options) -> Expected {
@@ -164,7 +167,7 @@ impl RaymondRecovering {
         let advice = if self.holder == neighbour {
             Advice::Yours { asked: self.asked }
         } else {
-            Advice::Mine { asked: self.request_q.iter().any(|waiter| waiter == neighbour) }
+            Advice::Mine { asked: self.request_q.contains(&neighbour) }
         };
         out.send(neighbour, Message::Advise(advice));
     }
@@ -184,7 +187,6 @@ impl RaymondRecovering {
     }
 
     /// The paper's ASSIGN_PRIVILEGE and then its MAKE_REQUEST, which both rest during a recovery.
-    #[inline]
     fn serve_queue(&mut self, out: &mut Outbox<Message>) {
         if self.recovery.is_some() || self.using {
             return;

@@ -115,7 +115,6 @@ impl MutexAlgorithm for RicartAgrawalaAck {
         self.go_on(out);
     }
 
-    #[inline]
     fn on_message(&mut self, from: NodeId, message: Message, out: &mut Outbox<Message>) {
         if let State::Wanted(wait) = &mut self.state {
             let allows = matches!(message, Message::Yes(up_to) if wait.stamp <= up_to);
@@ -197,7 +196,7 @@ impl RicartAgrawalaAck {
         } else if wait.silent.is_empty() {
             wait.probed = false;
             // One delay for this request to reach all, two for the first in line to gather its own
-            // answers, its stay, and one delay for its yes.
+            // answers, its critical section, and one delay for its yes.
             out.set_timer(OVERDUE, Timeout::delays(4) + Timeout::sections(1));
         }
     }

@@ -73,7 +73,6 @@ impl MutexAlgorithm for RicartAgrawalaRing {
         out.send(successor(out), Message::Request(mine));
     }
 
-    #[inline]
     fn on_message(&mut self, _: NodeId, message: Message, out: &mut Outbox<Message>) {
         let Message::Request(request) = message;
         self.clock = self.clock.max(request.stamp);

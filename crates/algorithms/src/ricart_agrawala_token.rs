@@ -18,8 +18,8 @@ use crate::support::{FIRST_HOLDER, broadcast_token_costs};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct RicartAgrawalaToken {
     /// The highest request number heard from each node, this one included.
-    requested: Box<[u32]>,
-    token: Option<Box<Token>>,
+    requested: Vec<u32>,
+    token: Option<Token>,
     inside: bool,
 }
 
@@ -36,7 +36,7 @@ pub enum Message {
     /// I want the token. It carries the sender's request number.
     Request(u32),
     /// Here it is.
-    Token(Box<Token>),
+    Token(Token),
 }
 
 impl mutexlab_core::Message for Message {
@@ -58,8 +58,8 @@ impl MutexAlgorithm for RicartAgrawalaToken {
 
     fn cluster(nodes: usize, _: &NoOptions) -> Result<Vec<Self>, SetupError> {
         let node = |id| Self {
-            requested: vec![0; nodes].into(),
-            token: (id == FIRST_HOLDER).then(|| Box::new(Token { served: vec![0; nodes] })),
+            requested: vec![0; nodes],
+            token: (id == FIRST_HOLDER).then(|| Token { served: vec![0; nodes] }),
             inside: false,
         };
         Ok(NodeId::all(nodes).map(node).collect())
@@ -76,7 +76,6 @@ impl MutexAlgorithm for RicartAgrawalaToken {
         }
     }
 
-    #[inline]
     fn on_message(&mut self, from: NodeId, message: Message, out: &mut Outbox<Message>) {
         match message {
             Message::Request(number) => {

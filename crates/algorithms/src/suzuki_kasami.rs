@@ -20,8 +20,8 @@ use crate::support::{FIRST_HOLDER, NodeSet, broadcast_token_costs};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SuzukiKasami {
     /// The highest request number heard from each node, this one included.
-    rn: Box<[u32]>,
-    token: Option<Box<Token>>,
+    rn: Vec<u32>,
+    token: Option<Token>,
     inside: bool,
 }
 
@@ -40,7 +40,7 @@ pub enum Message {
     /// I want the token. It carries the sender's request number.
     Request(u32),
     /// Here it is.
-    Token(Box<Token>),
+    Token(Token),
 }
 
 impl mutexlab_core::Message for Message {
@@ -61,9 +61,9 @@ impl MutexAlgorithm for SuzukiKasami {
             .family(Family::Token);
 
     fn cluster(nodes: usize, _: &NoOptions) -> Result<Vec<Self>, SetupError> {
-        let token = || Box::new(Token { ln: vec![0; nodes], q: VecDeque::new() });
+        let token = || Token { ln: vec![0; nodes], q: VecDeque::new() };
         let node = |id| Self {
-            rn: vec![0; nodes].into(),
+            rn: vec![0; nodes],
             token: (id == FIRST_HOLDER).then(token),
             inside: false,
         };
@@ -81,13 +81,12 @@ impl MutexAlgorithm for SuzukiKasami {
         }
     }
 
-    #[inline]
     fn on_message(&mut self, from: NodeId, message: Message, out: &mut Outbox<Message>) {
         match message {
             Message::Request(number) => {
                 let j = from.index();
                 self.rn[j] = self.rn[j].max(number);
-                let owed = |token: &mut Box<Token>| !self.inside && self.rn[j] == token.ln[j] + 1;
+                let owed = |token: &mut Token| !self.inside && self.rn[j] == token.ln[j] + 1;
                 if let Some(token) = self.token.take_if(owed) {
                     out.send(from, Message::Token(token));
                 }

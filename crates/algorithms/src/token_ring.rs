@@ -12,9 +12,6 @@ use serde::Serialize;
 
 use crate::support::{FIRST_HOLDER, successor};
 
-/// The delays for which the token circles between an exit and the next request at light load.
-const LIGHT_LOAD_GAP: f64 = 10.0;
-
 /// One node of the token ring.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TokenRing {
@@ -56,7 +53,6 @@ impl MutexAlgorithm for TokenRing {
         self.waiting = true;
     }
 
-    #[inline]
     fn on_message(&mut self, _: NodeId, token: Message, out: &mut Outbox<Message>) {
         if self.waiting {
             self.waiting = false;
@@ -71,9 +67,10 @@ impl MutexAlgorithm for TokenRing {
     }
 
     fn expected(nodes: usize, regime: Regime, _: &NoOptions) -> Expected {
+        let idle_hops = Regime::LIGHT_LOAD_PAUSE as f64;
         let hops_away = (nodes - 1) as f64 / 2.0;
         match regime {
-            Regime::Light => Expected::messages(LIGHT_LOAD_GAP + hops_away).wait(hops_away),
+            Regime::Light => Expected::messages(idle_hops + hops_away).wait(hops_away),
             Regime::Saturated => Expected::messages(1.0).sync_delay(1.0),
             Regime::General => Expected::default(),
         }

@@ -90,16 +90,18 @@ impl MutexAlgorithm for TokenRingRecovering {
     type Message = Message;
     type Options = Options;
 
-    const ABOUT: About =
-        About::new("token-ring-recovering", "A ring that skips dead nodes and renews its token")
-            .family(Family::Token)
-            .linear_in_memory()
-            .options(&[(
-                "successors",
-                "how many of the next nodes each knows, 3 by default; it survives one fault fewer",
-            )])
-            .tolerates(DEFAULT_SUCCESSORS - 1, ANY_NODE_FAULT)
-            .assumes(PERFECT_DETECTOR);
+    const ABOUT: About = About::new(
+        "token-ring-recovering",
+        "A ring that skips dead nodes and renews its token",
+    )
+    .family(Family::Token)
+    .linear_in_memory()
+    .options(&[(
+        "successors",
+        "how many of the next nodes each knows, 3 by default; with K it survives K − 1 faults",
+    )])
+    .tolerates(DEFAULT_SUCCESSORS - 1, ANY_NODE_FAULT)
+    .assumes(PERFECT_DETECTOR);
 
     fn cluster(nodes: usize, options: &Options) -> Result<Vec<Self>, SetupError> {
         let successors = options.successors.unwrap_or(DEFAULT_SUCCESSORS);
@@ -128,7 +130,6 @@ impl MutexAlgorithm for TokenRingRecovering {
         self.use_or_pass_on(out);
     }
 
-    #[inline]
     fn on_message(&mut self, from: NodeId, message: Message, out: &mut Outbox<Message>) {
         match message {
             Message::Hello => out.send(from, Message::Welcome(self.epoch)),
@@ -184,7 +185,6 @@ impl MutexAlgorithm for TokenRingRecovering {
 }
 
 impl TokenRingRecovering {
-    #[inline]
     fn receive(&mut self, arrival: Held, epoch: Epoch, out: &Outbox<Message>) {
         let age = epoch.cmp(&self.epoch);
         self.epoch = self.epoch.max(epoch);
@@ -213,7 +213,6 @@ impl TokenRingRecovering {
         }
     }
 
-    #[inline]
     fn use_or_pass_on(&mut self, out: &mut Outbox<Message>) {
         let Some(held) = self.held.filter(|_| self.phase != Phase::Inside) else { return };
         if held == Held::Token && self.phase == Phase::Waiting {
@@ -232,19 +231,16 @@ impl TokenRingRecovering {
         out.send(to, message);
     }
 
-    #[inline]
     fn successor(&self, out: &Outbox<Message>) -> Option<NodeId> {
         self.successor_list(out).find(|&successor| !self.down.contains(successor))
     }
 
-    #[inline]
     fn successor_list(&self, out: &Outbox<Message>) -> impl Iterator<Item = NodeId> {
         (1..=self.successors).map(|hops| ahead(hops, out))
     }
 }
 
 /// The node this many hops after the running one.
-#[inline]
 fn ahead(hops: usize, out: &Outbox<Message>) -> NodeId {
     NodeId::new((out.me().index() + hops) % out.processes())
 }

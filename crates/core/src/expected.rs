@@ -14,6 +14,11 @@ pub enum Regime {
     General,
 }
 
+impl Regime {
+    /// At light load, the next request comes this many one-way delays after an exit.
+    pub const LIGHT_LOAD_PAUSE: u64 = 10;
+}
+
 /// An algorithm's closed forms in one regime. Times are in units of the one-way delay T.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]

@@ -1,18 +1,42 @@
 //! Where a handler writes what it wants done.
 
 use std::collections::VecDeque;
+use std::ops::Range;
+use std::vec::Drain;
 
 use crate::{NodeId, Timeout, Timer, TimerChange};
 
-/// Whom an outgoing message is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Recipient {
-    /// One other process.
-    One(NodeId),
-    /// One more receiver of the multicast that the message before this one began.
-    Also(NodeId),
-    /// Every other process.
-    Others,
+/// One message to the processes that have a range of ids. A broadcast is at most two of these.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outgoing<M> {
+    /// The indices of the receivers; never empty.
+    pub receivers: Range<u32>,
+    /// Whether it belongs to the broadcast or multicast that the one before it belongs to.
+    pub continues: bool,
+    /// What they are sent.
+    pub message: M,
+}
+
+impl<M: Clone> Outgoing<M> {
+    /// Gives `send` a copy of the message for each receiver.
+    #[inline(always)]
+    pub fn for_each(self, mut send: impl FnMut(NodeId, M)) {
+        let last = self.receivers.end - 1;
+        for to in self.receivers.start..last {
+            send(NodeId::new(to as usize), self.message.clone());
+        }
+        send(NodeId::new(last as usize), self.message);
+    }
+}
+
+/// The side of an [`Outbox`] that only those who carry its messages need.
+pub trait Dispatch<M> {
+    /// Moves out the messages to other processes, in the order of sending.
+    fn drain_outgoing(&mut self) -> Drain<'_, Outgoing<M>>;
+    /// Whether there is any such message.
+    fn has_outgoing(&self) -> bool;
+    /// Whether the step did anything but send to other processes.
+    fn is_eventful(&self) -> bool;
 }
 
 /// The effects of one step: messages, timers, and entering the critical section.
@@ -30,7 +54,7 @@ pub enum Recipient {
 pub struct Outbox<M> {
     pub(crate) me: NodeId,
     processes: usize,
-    outgoing: Vec<(Recipient, M)>,
+    outgoing: Vec<Outgoing<M>>,
     pub(crate) to_self: VecDeque<M>,
     timers: Vec<TimerChange>,
     pub(crate) entries: u32,
@@ -47,27 +71,43 @@ impl<M: Clone> Outbox<M> {
     /// Sends `message` to `to`. A message to oneself is free, and is handled within this step.
     #[inline]
     pub fn send(&mut self, to: NodeId, message: M) {
-        if to != self.me && to.index() < self.processes {
-            self.outgoing.push((Recipient::One(to), message));
+        // With the rare cases out of the way, a handler that only sends needs no stack frame.
+        let has_room = self.outgoing.len() < self.outgoing.capacity();
+        if has_room && to != self.me && to.index() < self.processes {
+            self.address(to.index()..to.index() + 1, false, message);
         } else {
-            self.keep_off_the_network(to, message);
+            self.send_rarely(to, message);
         }
     }
 
     #[cold]
-    fn keep_off_the_network(&mut self, to: NodeId, message: M) {
-        self.eventful = true;
+    #[inline(never)]
+    fn send_rarely(&mut self, to: NodeId, message: M) {
         if to == self.me {
+            self.eventful = true;
             self.to_self.push_back(message);
-        } else {
+        } else if to.index() >= self.processes {
+            self.eventful = true;
             self.unknown_node = Some(to);
+        } else {
+            self.address(to.index()..to.index() + 1, false, message);
+        }
+    }
+
+    #[inline]
+    fn address(&mut self, receivers: Range<usize>, continues: bool, message: M) {
+        if !receivers.is_empty() {
+            let receivers = receivers.start as u32..receivers.end as u32;
+            self.outgoing.push(Outgoing { receivers, continues, message });
         }
     }
 
     /// Sends `message` to every other process, servers included.
     #[inline]
     pub fn broadcast(&mut self, message: M) {
-        self.outgoing.push((Recipient::Others, message));
+        let me = self.me.index();
+        self.address(0..me, false, message.clone());
+        self.address(me + 1..self.processes, me > 0, message);
     }
 
     /// Sends `message` to each of `group`. It differs from a loop over [`send`](Self::send) only in
@@ -77,11 +117,7 @@ impl<M: Clone> Outbox<M> {
         for to in group {
             self.send(to, message.clone());
         }
-        for (recipient, _) in self.outgoing.iter_mut().skip(first + 1) {
-            if let Recipient::One(to) = *recipient {
-                *recipient = Recipient::Also(to);
-            }
-        }
+        self.outgoing.iter_mut().skip(first + 1).for_each(|outgoing| outgoing.continues = true);
     }
 
     /// Enters the critical section. Call it once for each request.
@@ -122,7 +158,7 @@ impl<M: Clone> Outbox<M> {
     }
 }
 
-/// For tests and engines.
+/// For tests.
 impl<M: Clone> Outbox<M> {
     /// An empty outbox for process `me` in a cluster of `processes`.
     pub fn new(me: NodeId, processes: usize) -> Self {
@@ -144,29 +180,11 @@ impl<M: Clone> Outbox<M> {
     /// first, in the order of sending.
     pub fn sent(&self) -> Vec<(NodeId, M)> {
         let mut sent = Vec::new();
-        for (recipient, message) in &self.outgoing {
-            match *recipient {
-                Recipient::One(to) | Recipient::Also(to) => sent.push((to, message.clone())),
-                Recipient::Others => {
-                    let others = NodeId::all(self.processes).filter(|&to| to != self.me);
-                    sent.extend(others.map(|to| (to, message.clone())));
-                }
-            }
+        for outgoing in &self.outgoing {
+            outgoing.clone().for_each(|to, message| sent.push((to, message)));
         }
         sent.extend(self.to_self.iter().map(|message| (self.me, message.clone())));
         sent
-    }
-
-    /// The messages to other processes, for an engine to move out without copying.
-    #[inline]
-    pub fn outgoing(&mut self) -> &mut Vec<(Recipient, M)> {
-        &mut self.outgoing
-    }
-
-    /// Whether the step did more than send to other processes.
-    #[inline]
-    pub fn is_eventful(&self) -> bool {
-        self.eventful
     }
 
     /// Whether the step entered the critical section.
@@ -199,5 +217,22 @@ impl<M: Clone> Outbox<M> {
             self.unknown_node = None;
             self.eventful = false;
         }
+    }
+}
+
+impl<M> Dispatch<M> for Outbox<M> {
+    #[inline]
+    fn drain_outgoing(&mut self) -> Drain<'_, Outgoing<M>> {
+        self.outgoing.drain(..)
+    }
+
+    #[inline]
+    fn has_outgoing(&self) -> bool {
+        !self.outgoing.is_empty()
+    }
+
+    #[inline]
+    fn is_eventful(&self) -> bool {
+        self.eventful
     }
 }

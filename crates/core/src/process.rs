@@ -74,6 +74,7 @@ pub enum Misuse {
 
 impl Misuse {
     /// Runs an algorithm's own code, and turns a panic into a finding.
+    #[inline(always)]
     pub fn catch<T>(code: impl FnOnce() -> T) -> Result<T, Self> {
         catch_unwind(AssertUnwindSafe(code)).map_err(|panic| Self::from_panic(&*panic))
     }
@@ -173,12 +174,11 @@ impl<A: MutexAlgorithm> Process<A> {
                 Input::PeerUp(peer) => algorithm.on_peer_up(peer, out),
                 Input::Restart => algorithm.on_restart(out),
             }
-            if out.eventful { self.settle(out) } else { Ok(()) }
-        })?
+        })?;
+        if out.eventful { self.settle(out) } else { Ok(()) }
     }
 
-    /// [`step`](Self::step) for a message, except that a panic is left to the caller. One
-    /// [`Misuse::catch`] round a loop of these lets the handler be compiled into the loop.
+    /// [`step`](Self::step) for a message, small enough to be compiled into the caller's loop.
     #[inline(always)]
     pub fn receive(
         &mut self,
@@ -187,7 +187,7 @@ impl<A: MutexAlgorithm> Process<A> {
         out: &mut Outbox<A::Message>,
     ) -> Result<(), Misuse> {
         out.reset(self.id);
-        self.algorithm.on_message(from, message, out);
+        Misuse::catch(|| self.algorithm.on_message(from, message, out))?;
         if out.eventful { self.settle(out) } else { Ok(()) }
     }
 
@@ -206,7 +206,7 @@ impl<A: MutexAlgorithm> Process<A> {
             if handled > MAX_MESSAGES_TO_SELF {
                 return Err(Misuse::EndlessStep);
             }
-            self.algorithm.on_message(self.id, message, out);
+            Misuse::catch(|| self.algorithm.on_message(self.id, message, out))?;
         }
         if let Some(node) = out.unknown_node {
             return Err(Misuse::NoSuchNode(node));

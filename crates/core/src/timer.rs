@@ -15,7 +15,7 @@ pub struct Timer(pub u32);
 
 /// How long a timer runs, in terms of what it must outlast.
 ///
-/// An engine turns this into a time from the longest delay and the longest stay that its setting
+/// An engine turns this into a time from the longest delay and the longest critical section that its setting
 /// allows, so one timeout suits microseconds and continents alike.
 ///
 /// ```
@@ -29,7 +29,7 @@ pub struct Timer(pub u32);
 pub struct Timeout {
     /// This many of the longest one-way message delay,
     pub delays: u32,
-    /// plus this many of the longest stay in the critical section,
+    /// plus this many of the longest critical section,
     pub sections: u32,
     /// plus this much time.
     pub fixed: Duration,

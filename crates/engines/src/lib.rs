@@ -6,9 +6,11 @@
 mod agenda;
 mod driver;
 mod faults;
+mod host;
 mod measure;
 mod run;
 mod sim;
+mod spec;
 mod task;
 mod threads;
 mod tracer;
@@ -22,7 +24,8 @@ use mutexlab_harness::trace::Trace;
 use mutexlab_harness::{BadInput, Log, refuse};
 
 use crate::measure::Job;
-use crate::run::{Finished, RunSpec};
+use crate::run::Finished;
+use crate::spec::RunSpec;
 use crate::tracer::Tracer;
 
 const MAX_NODES_TRACED: usize = 64;

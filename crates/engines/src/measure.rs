@@ -79,7 +79,9 @@ fn least_disturbed(runner: Runner, job: Job<'_>) -> Result<Finished, BadInput> {
 /// So where the lock was hardly ever idle, its capacity is measured by simulating it at saturation.
 fn is_overloaded(runner: Runner, setting: &Setting, run: &Observed) -> Result<bool, BadInput> {
     let Some(rate) = setting.load.rate() else { return Ok(false) };
-    if run.measurement.metrics[Metric::Overloaded] == Some(1.0) {
+    let locks_needed = rate * setting.cs.mean().millis() / 1000.0;
+    let queue_grew = run.measurement.metrics[Metric::Overloaded] == Some(1.0);
+    if queue_grew || locks_needed >= setting.resources.count() as f64 {
         return Ok(true);
     }
     let can_saturate = setting.mean_latency() > Time::ZERO && setting.cs.mean() > Time::ZERO;

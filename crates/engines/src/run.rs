@@ -3,34 +3,13 @@
 use mutexlab_core::NodeId;
 use mutexlab_harness::faults::{Change, Effect, Link, Notice, Status};
 use mutexlab_harness::monitor::{Observed, Resource, Role, RunMonitor, Traffic};
-use mutexlab_harness::setting::Setting;
 use mutexlab_harness::trace::Cause;
 use mutexlab_harness::workload::{Request, Wake, Workload};
 use mutexlab_harness::{Event, Log, Time};
 
 use crate::faults::{Candidate, Injector, Route};
+use crate::spec::RunSpec;
 use crate::task::{Incarnation, Task, TaskKind};
-
-/// Which run an engine is to carry out.
-#[derive(Clone, Copy)]
-pub struct RunSpec<'a> {
-    pub setting: &'a Setting,
-    pub seed: u64,
-    pub role: Role,
-    /// How many processes one lock has, servers included.
-    pub processes: usize,
-    /// Whether anything comes of what a timeout detector suspects.
-    pub needs_heartbeats: bool,
-    pub keeps_log: bool,
-}
-
-impl RunSpec<'_> {
-    /// Whether a process can stop, a message be lost or a peer be suspected.
-    pub fn has_faults(&self) -> bool {
-        !self.setting.faults.is_empty()
-            || (self.needs_heartbeats && self.setting.detector_can_err())
-    }
-}
 
 /// A run that has ended.
 pub struct Finished {
@@ -40,7 +19,7 @@ pub struct Finished {
 
 /// Changes that have been made to the faults, and what the driver must do about them.
 #[derive(Default)]
-pub struct Applied {
+pub struct AppliedChanges {
     pub changes: Vec<Change>,
     pub effects: Vec<Effect>,
 }
@@ -87,7 +66,7 @@ impl<'a> Run<'a> {
         Finished { observed: self.monitor.finish(traffic), log: self.log }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn record(&mut self, now: Time, event: Event) {
         if let Some(log) = &mut self.log {
             log.push((now, event));
@@ -202,19 +181,19 @@ impl<'a> Run<'a> {
     }
 
     /// Lets one fault occur, if one is due and `candidate` is its target.
-    pub fn begin_fault(&mut self, candidate: Candidate, now: Time) -> Option<Applied> {
+    pub fn begin_fault(&mut self, candidate: Candidate, now: Time) -> Option<AppliedChanges> {
         let changes = self.injector().begin_fault(candidate, now)?;
         self.record(now, Event::Fault);
         Some(self.apply(changes, now))
     }
 
     /// Makes the `change` that ends a fault, unless another fault has taken over.
-    pub fn end_fault(&mut self, change: Change, now: Time) -> Applied {
+    pub fn end_fault(&mut self, change: Change, now: Time) -> AppliedChanges {
         let is_due = self.injector().end_fault(change, now);
         self.apply(Vec::from_iter(is_due.then_some(change)), now)
     }
 
-    fn apply(&mut self, changes: Vec<Change>, now: Time) -> Applied {
+    fn apply(&mut self, changes: Vec<Change>, now: Time) -> AppliedChanges {
         let mut effects = Vec::new();
         for &change in &changes {
             effects.extend(self.injector().apply(change, now));
@@ -222,7 +201,7 @@ impl<'a> Run<'a> {
                 self.set_status(process, transition.leads_to(), now);
             }
         }
-        Applied { changes, effects }
+        AppliedChanges { changes, effects }
     }
 
     /// Decides the fate of a message that is sent now, and would arrive at `arrival`.

@@ -1,6 +1,8 @@
 //! What an engine holds until its time comes: messages and tasks.
 
-use mutexlab_core::{NodeId, Timer};
+use std::ops::Range;
+
+use mutexlab_core::{NodeId, Outgoing, Timer};
 use mutexlab_harness::faults::{Change, Link, Notice};
 use mutexlab_harness::monitor::Resource;
 
@@ -21,6 +23,30 @@ impl Incarnation {
 pub struct Packet<M> {
     pub header: Header,
     pub message: M,
+}
+
+/// The packets that carry one message to receivers with consecutive ids.
+#[derive(Clone, Debug)]
+pub struct Batch<M> {
+    pub from: NodeId,
+    /// The indices of those that are still to get it.
+    pub receivers: Range<u32>,
+    pub resource: Resource,
+    pub message: M,
+}
+
+impl<M: Clone> Batch<M> {
+    #[inline(always)]
+    pub fn for_each(self, mut post: impl FnMut(Packet<M>)) {
+        let Self { from, receivers, resource, message } = self;
+        let outgoing = Outgoing { receivers, continues: false, message };
+        outgoing.for_each(
+            #[inline(always)]
+            |to, message| {
+                post(Packet { header: Header::new(from, to, resource), message });
+            },
+        );
+    }
 }
 
 /// All of a packet that does not depend on the algorithm.

@@ -30,7 +30,7 @@ pub enum Purpose {
 pub struct Stream(Xoshiro256PlusPlus);
 
 impl Stream {
-    /// The stream for one use by one node, such as its `index`th stay inside.
+    /// The stream for one use by one node, such as its `index`th critical section.
     ///
     /// Since it depends on nothing that happened before, every algorithm meets the same workload,
     /// and a million nodes need no stored generators.

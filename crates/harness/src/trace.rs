@@ -1,7 +1,8 @@
 //! One run, step by step: what a replayed scenario or a short simulation gives the diagrams.
 
-use mutexlab_core::{Input, NodeId, Phase, Timer};
+use mutexlab_core::{NodeId, Phase, Timer};
 
+pub use crate::cause::{Cause, MessageIndex};
 use crate::faults::{Change, Link, Notice};
 use crate::{Finding, Time, Verdict};
 
@@ -74,64 +75,6 @@ pub struct Step {
 impl Step {
     /// The state of a process that is down.
     pub const DOWN: &str = "down";
-}
-
-/// A position in [`Trace::messages`].
-pub type MessageIndex = usize;
-
-/// Why a step happened.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
-    /// The process started.
-    Start,
-    /// The node asked for the critical section.
-    Request,
-    /// The node left the critical section.
-    Release,
-    /// A message arrived.
-    Deliver(MessageIndex),
-    /// A message was lost.
-    Lose(MessageIndex),
-    /// A timer ran out.
-    Timer(Timer),
-    /// The detector reported this peer down.
-    PeerDown(NodeId),
-    /// The detector reported this peer back.
-    PeerUp(NodeId),
-    /// The process stopped, and its state was lost.
-    Crash,
-    /// The process came back in its initial state.
-    Restart,
-    /// The process is not there at the start, and may join later.
-    Absent,
-    /// The process, absent so far, arrived.
-    Join,
-    /// The process went for good.
-    Leave,
-    /// The process froze, keeping its state and its phase.
-    Pause,
-    /// The process went on after a pause.
-    Resume,
-    /// The link from this process to that peer began to lose everything.
-    Cut(NodeId),
-    /// The link from this process to that peer works again.
-    Heal(NodeId),
-}
-
-impl Cause {
-    /// What the process's algorithm is given, unless that is a message or nothing.
-    pub fn input<M>(&self) -> Option<Input<M>> {
-        Some(match *self {
-            Self::Start => Input::Start,
-            Self::Request => Input::Request,
-            Self::Release => Input::Release,
-            Self::Timer(timer) => Input::Timer(timer),
-            Self::PeerDown(peer) => Input::PeerDown(peer),
-            Self::PeerUp(peer) => Input::PeerUp(peer),
-            Self::Restart | Self::Join => Input::Restart,
-            _ => return None,
-        })
-    }
 }
 
 /// One message to one receiver.

@@ -2,7 +2,6 @@
 
 mod costs;
 mod node_list;
-mod node_queue;
 mod node_set;
 mod plane;
 mod quorums;
@@ -14,7 +13,6 @@ pub mod voting;
 use mutexlab_core::{NodeId, Outbox};
 
 pub(crate) use costs::{broadcast_token_costs, path_reversal_costs};
-pub use node_queue::NodeQueue;
 pub use node_set::NodeSet;
 pub use quorums::Quorums;
 pub use stamped::{RequestQueue, Stamped};
@@ -24,7 +22,6 @@ pub use tree::{Tree, TreeShape};
 pub const FIRST_HOLDER: NodeId = NodeId::new(0);
 
 /// The process after the running one, on a ring in id order.
-#[inline]
 pub fn successor<M: Clone>(out: &Outbox<M>) -> NodeId {
     let next = out.me().index() + 1;
     NodeId::new(if next == out.processes() { 0 } else { next })

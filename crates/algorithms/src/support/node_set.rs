@@ -3,87 +3,75 @@
 use std::fmt;
 
 use mutexlab_core::NodeId;
-use serde::Serialize;
+use smallvec::SmallVec;
 
 const BITS: usize = u64::BITS as usize;
 
-/// A set of nodes, as a bit each. It allocates only for ids of 64 and above.
-#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize)]
+/// A set of nodes. It does what a `BTreeSet<NodeId>` does, several times as fast.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct NodeSet {
-    first: u64,
-    /// The words after the first. It never ends in a zero, so that equal sets are equal values.
-    rest: Vec<u64>,
+    /// A bit for each node. It never ends in a zero, so that equal sets are equal values.
+    words: SmallVec<[u64; 2]>,
 }
 
 impl NodeSet {
     /// Adds `node`, and says whether it was new.
     #[inline]
     pub fn insert(&mut self, node: NodeId) -> bool {
-        let (word, bit) = place(node);
-        if word > self.rest.len() {
-            self.grow(word);
+        let (index, bit) = place(node);
+        match self.words.get_mut(index) {
+            Some(word) => std::mem::replace(word, *word | bit) & bit == 0,
+            None => self.grow_and_insert(node),
         }
-        let word = self.word_mut(word);
-        let new = *word & bit == 0;
-        *word |= bit;
-        new
     }
 
     #[cold]
-    fn grow(&mut self, words: usize) {
-        self.rest.resize(words, 0);
-    }
-
-    #[inline]
-    fn word_mut(&mut self, word: usize) -> &mut u64 {
-        if word == 0 { &mut self.first } else { &mut self.rest[word - 1] }
-    }
-
-    #[inline]
-    fn word(&self, word: usize) -> Option<u64> {
-        if word == 0 { Some(self.first) } else { self.rest.get(word - 1).copied() }
+    fn grow_and_insert(&mut self, node: NodeId) -> bool {
+        self.words.resize(place(node).0 + 1, 0);
+        self.insert(node)
     }
 
     /// Removes `node`, and says whether it was there.
     pub fn remove(&mut self, node: NodeId) -> bool {
         let present = self.contains(node);
         if present {
-            let (word, bit) = place(node);
-            *self.word_mut(word) &= !bit;
-            while self.rest.pop_if(|last| *last == 0).is_some() {}
+            let (index, bit) = place(node);
+            self.words[index] &= !bit;
+            while self.words.last() == Some(&0) {
+                self.words.pop();
+            }
         }
         present
     }
 
     /// Whether `node` is in the set.
-    #[inline]
     pub fn contains(&self, node: NodeId) -> bool {
-        let (word, bit) = place(node);
-        self.word(word).is_some_and(|word| word & bit != 0)
+        let (index, bit) = place(node);
+        self.words.get(index).is_some_and(|word| word & bit != 0)
     }
 
     /// Whether the set has no member.
     pub fn is_empty(&self) -> bool {
-        self.first == 0 && self.rest.is_empty()
+        self.words.is_empty()
     }
 
     /// How many members it has.
     pub fn len(&self) -> usize {
-        self.rest.iter().chain([&self.first]).map(|word| word.count_ones() as usize).sum()
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
     }
 
     /// The members, lowest id first.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = NodeId> + '_ {
-        let (mut word, mut bits) = (0, self.first);
+        let mut words = self.words.iter().enumerate();
+        let (mut bits, mut first) = (0, 0);
         std::iter::from_fn(move || {
             while bits == 0 {
-                word += 1;
-                bits = self.word(word)?;
+                (bits, first) = words.next().map(|(index, &bits)| (bits, index * BITS))?;
             }
-            let bit = bits.trailing_zeros() as usize;
+            let index = first + bits.trailing_zeros() as usize;
             bits &= bits - 1;
-            Some(NodeId::new(word * BITS + bit))
+            Some(NodeId::new(index))
         })
     }
 

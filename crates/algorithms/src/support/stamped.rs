@@ -28,7 +28,6 @@ pub struct RequestQueue(VecDeque<Stamped>);
 
 impl RequestQueue {
     /// Puts `request` in its place.
-    #[inline]
     pub fn insert(&mut self, request: Stamped) {
         // A new request is most often the latest.
         if self.0.back().is_none_or(|&last| last < request) {
@@ -39,7 +38,6 @@ impl RequestQueue {
     }
 
     /// The request that goes first.
-    #[inline]
     pub fn head(&self) -> Option<Stamped> {
         self.0.front().copied()
     }
@@ -50,7 +48,6 @@ impl RequestQueue {
     }
 
     /// Removes the earliest request of `node`, if it has one here.
-    #[inline]
     pub fn remove(&mut self, node: NodeId) {
         if let Some(place) = self.0.iter().position(|request| request.node == node) {
             self.0.remove(place);

@@ -40,16 +40,17 @@ pub(crate) struct Event {
 /// The events of one run, from all of its files, in the order of their rows.
 #[derive(Debug, Default)]
 pub struct Log {
-    pub files: Vec<String>,
-    pub nodes: IndexSet<String>,
+    pub(crate) files: Vec<String>,
+    pub(crate) nodes: IndexSet<String>,
     /// The one resource of a log that names none has an empty name.
-    pub resources: IndexSet<String>,
+    pub(crate) resources: IndexSet<String>,
     pub(crate) events: Vec<Event>,
     /// The time of the earliest event.
     origin: i128,
 }
 
 impl Log {
+    /// Reads the files of one run. `-` is standard input.
     pub fn read(paths: &[PathBuf]) -> Result<Self, BadInput> {
         let file = |path: &PathBuf| {
             let name = path.display().to_string();
@@ -61,7 +62,7 @@ impl Log {
     }
 
     /// Joins files, each given as its name and its text.
-    pub fn parse(
+    pub(crate) fn parse(
         files: impl ExactSizeIterator<Item = Result<(String, String), BadInput>>,
     ) -> Result<Self, BadInput> {
         let several = files.len() > 1;
@@ -81,12 +82,12 @@ impl Log {
     }
 
     /// How long after the log's first event `event` came.
-    pub fn time(&self, event: &Event) -> Time {
+    pub(crate) fn time(&self, event: &Event) -> Time {
         Time::from_nanos((event.nanos - self.origin) as u64)
     }
 
     /// Where `event` is written: "line 6 of a.csv".
-    pub fn place(&self, event: &Event) -> String {
+    pub(crate) fn place(&self, event: &Event) -> String {
         format!("line {} of {}", event.line, self.files[event.file])
     }
 

@@ -1,12 +1,14 @@
 //! Takes processes through a run. The simulator has one driver for all of them, and a thread one
 //! for its own.
 
-mod faulty;
+mod faults;
 mod sending;
 
 use std::ops::Range;
 
-use mutexlab_core::{Input, Misuse, MutexAlgorithm, NodeId, Outbox, Process, Timer, TimerChange};
+use mutexlab_core::{
+    Dispatch, Input, Misuse, MutexAlgorithm, NodeId, Outbox, Process, Timer, TimerChange,
+};
 use mutexlab_harness::faults::{Link, Status};
 use mutexlab_harness::monitor::{Resource, Traffic};
 use mutexlab_harness::setting::Setting;
@@ -14,35 +16,27 @@ use mutexlab_harness::trace::{Cause, Choice};
 use mutexlab_harness::{Event, Time};
 use rustc_hash::FxHashMap;
 
-use crate::run::{Run, RunSpec};
-use crate::sim::Line;
-use crate::task::{Header, Incarnation, Packet, Task, TaskKind, Work};
+use crate::host::Host;
+use crate::spec::RunSpec;
+use crate::task::{Batch, Header, Incarnation, Packet, Task, TaskKind, Work};
 use crate::tracer::Tracer;
 use crate::wire::Wire;
-
-/// What an engine provides: a clock, a way to wait, and the run that all drivers share.
-pub trait Host<M> {
-    /// The time of the step in hand.
-    fn now(&self) -> Time;
-    /// Hands `packet` to its receiver's driver at `at`.
-    fn post(&mut self, at: Time, packet: Packet<M>);
-    /// The queue that takes messages in place of `post`, where all of them have the same delay.
-    fn line(&mut self) -> Option<&mut Line<M>> {
-        None
-    }
-    /// Hands `task` to its node's driver at `at`, or at once if that is past. It comes before any
-    /// message that is due then.
-    fn schedule(&mut self, at: Time, task: Task);
-    /// Calls `act` with the run, and with a time no earlier than that of any call before. Then
-    /// schedules the tasks that the run has.
-    fn with_run<T>(&mut self, act: impl FnOnce(&mut Run<'_>, Time) -> T) -> T;
-}
 
 /// Whether a step may have done more than send: scheduled a task, or told the monitor of something.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Step {
     Quiet,
     Eventful,
+}
+
+/// How much work a message needs. The first two are short cuts for a run with nothing but one
+/// latency, and give the same results as the third.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Path {
+    ConstantDelay(Time),
+    RandomDelay,
+    /// With regions, costs, multicasts, faults or a trace.
+    General,
 }
 
 pub struct Driver<'a, A: MutexAlgorithm> {
@@ -52,8 +46,7 @@ pub struct Driver<'a, A: MutexAlgorithm> {
     /// Their processes for the first lock, then for the second, and so on.
     processes: Vec<Process<A>>,
     out: Outbox<A::Message>,
-    /// Whether the run has nothing but one latency, so that messages can take the short way.
-    plain: bool,
+    path: Path,
     wire: Wire,
     pub traffic: Traffic,
     /// Each running timer, with the number of the call that set it.
@@ -84,11 +77,15 @@ impl<'a, A: MutexAlgorithm> Driver<'a, A> {
             processes.extend_from_within(..hosted.len());
         }
         let has_extras = setting.geography.is_some() || setting.has_costs() || setting.multicast;
+        let path = match has_extras || has_faults || tracer.is_some() {
+            true => Path::General,
+            false => setting.latency.constant().map_or(Path::RandomDelay, Path::ConstantDelay),
+        };
         Self {
             setting,
             processes,
             out: Outbox::new(first, spec.processes),
-            plain: !has_extras && !has_faults && tracer.is_none(),
+            path,
             wire: Wire::new(setting, spec.seed, hosted.clone(), spec.processes),
             hosted,
             traffic: Traffic::new(spec.processes),
@@ -110,25 +107,13 @@ impl<'a, A: MutexAlgorithm> Driver<'a, A> {
         let mut joined = Self::new(spec, of_lock(Resource::FIRST).collect(), None);
         joined.processes = joined.locks().flat_map(of_lock).collect();
         joined.initial = drivers.iter().flat_map(|driver| driver.initial.clone()).collect();
-        joined.plain = false;
+        joined.path = Path::General;
         for driver in drivers {
             joined.timers.extend(&driver.timers);
             joined.timers_set = joined.timers_set.max(driver.timers_set);
             joined.wire.take_over(&driver.wire);
         }
         joined
-    }
-
-    /// Runs `work`, which is how an engine must call [`start`](Self::start) and
-    /// [`handle`](Self::handle). A panic in it is a finding against the process that stepped last.
-    pub fn guard<H: Host<A::Message>>(
-        &mut self,
-        host: &mut H,
-        work: impl FnOnce(&mut Self, &mut H),
-    ) {
-        if let Err(misuse) = Misuse::catch(|| work(self, host)) {
-            report(host, self.out.me(), &misuse);
-        }
     }
 
     /// Starts the processes, and schedules their first requests and the faults.
@@ -147,13 +132,52 @@ impl<'a, A: MutexAlgorithm> Driver<'a, A> {
     #[inline]
     pub fn handle(&mut self, host: &mut impl Host<A::Message>, work: Work<A::Message>) {
         match work {
-            Work::Packet(packet) => self.deliver(host, packet),
+            Work::Packet(packet) => drop(self.deliver(host, packet)),
             Work::Task(task) => self.perform(host, task),
         }
     }
 
     /// Handles a message that has arrived.
-    pub fn deliver(&mut self, host: &mut impl Host<A::Message>, mut packet: Packet<A::Message>) {
+    #[inline(always)]
+    pub fn deliver(
+        &mut self,
+        host: &mut impl Host<A::Message>,
+        packet: Packet<A::Message>,
+    ) -> Step {
+        if self.path == Path::General {
+            self.deliver_generally(host, packet);
+            return Step::Eventful;
+        }
+        let Header { from, to, resource, .. } = packet.header;
+        let slot = self.slot(to, resource);
+        let result = self.processes[slot].receive(from, packet.message, &mut self.out);
+        self.carry_out(host, to, resource, result)
+    }
+
+    /// Handles a batch at one receiver after another, until a step is eventful.
+    #[inline(always)]
+    pub fn deliver_batch(
+        &mut self,
+        host: &mut impl Host<A::Message>,
+        batch: &mut Batch<A::Message>,
+    ) -> Step {
+        let Batch { from, ref mut receivers, resource, ref message } = *batch;
+        let first = self.slot(NodeId::new(receivers.start as usize), resource);
+        for (to, slot) in receivers.zip(first..) {
+            let result = self.processes[slot].receive(from, message.clone(), &mut self.out);
+            if self.carry_out(host, NodeId::new(to as usize), resource, result) == Step::Eventful {
+                return Step::Eventful;
+            }
+        }
+        Step::Quiet
+    }
+
+    #[inline(never)]
+    fn deliver_generally(
+        &mut self,
+        host: &mut impl Host<A::Message>,
+        mut packet: Packet<A::Message>,
+    ) {
         let Header { from, to, resource, incarnation, paid, trace_index } = packet.header;
         let index = trace_index as usize;
         match self.status(host, to, Some(incarnation)) {
@@ -173,21 +197,6 @@ impl<'a, A: MutexAlgorithm> Driver<'a, A> {
                 self.trace(host.now(), to, Cause::Lose(index));
             }
         }
-    }
-
-    /// A quicker [`deliver`](Self::deliver), for a run that [is plain](Self::is_plain).
-    #[inline(always)]
-    pub fn deliver_plain(
-        &mut self,
-        host: &mut impl Host<A::Message>,
-        from: NodeId,
-        to: NodeId,
-        resource: Resource,
-        message: A::Message,
-    ) -> Step {
-        let slot = self.slot(to, resource);
-        let result = self.processes[slot].receive(from, message, &mut self.out);
-        self.carry_out(host, to, resource, result)
     }
 
     /// Handles a task that has come due.
@@ -287,8 +296,8 @@ impl<'a, A: MutexAlgorithm> Driver<'a, A> {
         if eventful {
             self.enter_and_set_timers(host, node, resource);
         }
-        if !self.out.outgoing().is_empty() {
-            self.send_all(host, node, resource);
+        if self.out.has_outgoing() {
+            self.send(host, resource);
         }
         if eventful { Step::Eventful } else { Step::Quiet }
     }
@@ -367,14 +376,9 @@ impl<'a, A: MutexAlgorithm> Driver<'a, A> {
     pub fn setting(&self) -> &Setting {
         self.setting
     }
-
-    /// Whether the run has nothing but one latency.
-    pub fn is_plain(&self) -> bool {
-        self.plain
-    }
 }
 
 #[cold]
-fn report<M>(host: &mut impl Host<M>, node: NodeId, misuse: &Misuse) {
+fn report<M: Clone>(host: &mut impl Host<M>, node: NodeId, misuse: &Misuse) {
     host.with_run(|run, now| run.monitor.misused(node, misuse, now));
 }

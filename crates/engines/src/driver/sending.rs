@@ -1,16 +1,14 @@
 //! Moves a step's messages from the outbox to the network, and counts them.
 
-use std::ops::Range;
-
-use mutexlab_core::{Message, MutexAlgorithm, NodeId, Outbox, Recipient};
+use mutexlab_core::{Dispatch, Message, MutexAlgorithm, NodeId, Outbox};
 use mutexlab_harness::Time;
-use mutexlab_harness::monitor::Resource;
+use mutexlab_harness::monitor::{Resource, Traffic};
 use mutexlab_harness::trace::{Choice, TracedMessage};
 
-use super::{Driver, Host};
+use super::{Driver, Path};
 use crate::faults::Route;
-use crate::sim::Convoy;
-use crate::task::{Header, Incarnation, Packet};
+use crate::host::Host;
+use crate::task::{Batch, Header, Incarnation, Packet};
 
 /// What counts as one message: a single one, or a whole multicast where the run counts it so.
 #[derive(Default)]
@@ -20,71 +18,60 @@ struct Transmission {
 }
 
 impl<A: MutexAlgorithm> Driver<'_, A> {
+    /// Sends what is in the outbox.
+    #[inline(always)]
+    pub(super) fn send(&mut self, host: &mut impl Host<A::Message>, resource: Resource) {
+        match self.path {
+            Path::ConstantDelay(delay) => self.send_in_batches(host, resource, delay),
+            Path::RandomDelay => self.send_with_random_delays(host, resource),
+            Path::General => self.send_generally(host, resource),
+        }
+    }
+
     #[inline(never)]
-    pub(super) fn send_all(
+    fn send_in_batches(
         &mut self,
         host: &mut impl Host<A::Message>,
-        from: NodeId,
         resource: Resource,
+        delay: Time,
     ) {
-        if !self.plain {
-            return self.send_all_with_extras(host, from, resource);
-        }
-        let Self { out, traffic, wire, setting, .. } = self;
-        let (now, latency) = (host.now(), setting.latency);
-        for_each_convoy(out, |receivers, message| {
-            traffic.sent(from, &message, receivers.len());
-            traffic.addressed(from, receivers.clone());
-            if let Some(line) = host.line() {
-                return line.push(Convoy {
-                    at: now + latency.shortest(),
-                    from,
-                    receivers,
-                    resource,
-                    message,
-                });
-            }
-            let last = receivers.end - 1;
-            for to in (receivers.start..last).map(NodeId::new) {
-                let packet =
-                    Packet { header: Header::new(from, to, resource), message: message.clone() };
-                host.post(wire.arrival(from, to, &latency, now, now), packet);
-            }
-            let to = NodeId::new(last);
-            let packet = Packet { header: Header::new(from, to, resource), message };
-            host.post(wire.arrival(from, to, &latency, now, now), packet);
+        let at = host.now() + delay;
+        for_each_batch(&mut self.out, &mut self.traffic, resource, |batch| {
+            host.post_batch(at, batch)
         });
     }
 
     #[inline(never)]
-    fn send_all_with_extras(
-        &mut self,
-        host: &mut impl Host<A::Message>,
-        from: NodeId,
-        resource: Resource,
-    ) {
-        let mut outgoing = std::mem::take(self.out.outgoing());
+    fn send_with_random_delays(&mut self, host: &mut impl Host<A::Message>, resource: Resource) {
+        let (now, latency) = (host.now(), &self.setting.latency);
+        for_each_batch(&mut self.out, &mut self.traffic, resource, |batch| {
+            batch.for_each(
+                #[inline(always)]
+                |packet| {
+                    let Header { from, to, .. } = packet.header;
+                    host.post(self.wire.arrival(from, to, latency, now, now), packet);
+                },
+            );
+        });
+    }
+
+    #[inline(never)]
+    fn send_generally(&mut self, host: &mut impl Host<A::Message>, resource: Resource) {
+        let from = self.out.me();
+        // A new outbox allocates nothing, and stands in while the full one is borrowed.
+        let stand_in = Outbox::new(from, self.out.processes());
+        let mut out = std::mem::replace(&mut self.out, stand_in);
         let mut transmission = Transmission::default();
-        let processes = self.out.processes();
-        for (recipient, message) in outgoing.drain(..) {
-            let mut send = |to, continues: bool, message| {
-                if !(continues && self.setting.multicast) {
+        for outgoing in out.drain_outgoing() {
+            let mut continues = outgoing.continues;
+            outgoing.for_each(|to, message| {
+                if !(std::mem::replace(&mut continues, true) && self.setting.multicast) {
                     transmission = self.begin_transmission(from, &message, host.now());
                 }
-                self.send(host, Header::new(from, to, resource), message, &mut transmission);
-            };
-            match recipient {
-                Recipient::One(to) => send(to, false, message),
-                Recipient::Also(to) => send(to, true, message),
-                Recipient::Others => {
-                    for (index, to) in NodeId::all(processes).filter(|&to| to != from).enumerate() {
-                        send(to, index > 0, message.clone());
-                    }
-                }
-            }
+                self.send_packet(host, Header::new(from, to, resource), message, &mut transmission);
+            });
         }
-        // Handing the buffer back keeps its capacity.
-        *self.out.outgoing() = outgoing;
+        self.out = out;
     }
 
     fn begin_transmission(
@@ -100,7 +87,7 @@ impl<A: MutexAlgorithm> Driver<'_, A> {
         }
     }
 
-    fn send(
+    fn send_packet(
         &mut self,
         host: &mut impl Host<A::Message>,
         mut header: Header,
@@ -141,38 +128,28 @@ impl<A: MutexAlgorithm> Driver<'_, A> {
     }
 }
 
-/// Empties the outbox. Copies of one message to consecutive ids, as in a broadcast, come as one.
+/// Empties the outbox and counts its messages. Equal ones to consecutive ids, such as the replies
+/// to all who were kept waiting, become one batch.
 #[inline(always)]
-fn for_each_convoy<M: Message>(out: &mut Outbox<M>, mut send: impl FnMut(Range<usize>, M)) {
-    let (me, processes) = (out.me().index(), out.processes());
-    let mut outgoing = out.outgoing().drain(..);
-    // A broadcast goes to the ids below the sender's, and then to those above.
-    let mut second_half = None;
-    loop {
-        let (receivers, message) = match second_half.take() {
-            Some(message) => (me + 1..processes, message),
-            None => match outgoing.next() {
-                None => return,
-                Some((Recipient::Others, message)) => {
-                    second_half = Some(message.clone());
-                    (0..me, message)
-                }
-                Some((Recipient::One(to) | Recipient::Also(to), message)) => {
-                    let mut receivers = to.index()..to.index() + 1;
-                    while let [(Recipient::One(next) | Recipient::Also(next), same), ..] =
-                        outgoing.as_slice()
-                        && next.index() == receivers.end
-                        && *same == message
-                    {
-                        receivers.end += 1;
-                        outgoing.next();
-                    }
-                    (receivers, message)
-                }
-            },
-        };
-        if !receivers.is_empty() {
-            send(receivers, message);
+fn for_each_batch<M: Message>(
+    out: &mut Outbox<M>,
+    traffic: &mut Traffic,
+    resource: Resource,
+    mut post: impl FnMut(Batch<M>),
+) {
+    let from = out.me();
+    let mut rest = out.drain_outgoing();
+    while let Some(first) = rest.next() {
+        let (mut receivers, message) = (first.receivers, first.message);
+        while let [next, ..] = rest.as_slice()
+            && next.receivers.start == receivers.end
+            && next.message == message
+        {
+            receivers.end = next.receivers.end;
+            rest.next();
         }
+        traffic.sent(from, &message, receivers.len());
+        traffic.addressed(from, receivers.start as usize..receivers.end as usize);
+        post(Batch { from, receivers, resource, message });
     }
 }

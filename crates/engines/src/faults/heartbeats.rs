@@ -21,7 +21,7 @@ use super::loss::Losses;
 #[derive(Clone)]
 pub struct Heartbeats<'a> {
     rules: Rules<'a>,
-    links: FxHashMap<Link, Pulse>,
+    links: FxHashMap<Link, LinkHeartbeats>,
 }
 
 #[derive(Clone)]
@@ -35,7 +35,7 @@ struct Rules<'a> {
 
 /// The heartbeats on one link.
 #[derive(Clone)]
-struct Pulse {
+struct LinkHeartbeats {
     delay: Distribution,
     stream: Stream,
     /// Whether they are always in time, as long as they are sent and the link is whole.
@@ -75,18 +75,18 @@ impl<'a> Heartbeats<'a> {
         if is_untouched && self.rules.is_reliable(link) {
             return None;
         }
-        let pulse = self.links.entry(link).or_insert_with(|| self.rules.pulse(link));
-        pulse.last_heard = pulse.last_heard.max(now + pulse.delay.mean());
+        let beats = self.links.entry(link).or_insert_with(|| self.rules.for_link(link));
+        beats.last_heard = beats.last_heard.max(now + beats.delay.mean());
         self.follow(link, state, now)
     }
 
     /// The sender's status has changed, or the link has been cut or healed.
     pub fn follow(&mut self, link: Link, state: &FaultState, now: Time) -> Option<Check> {
-        let pulse = self.links.entry(link).or_insert_with(|| self.rules.pulse(link));
-        pulse.catch_up(&self.rules, now);
-        pulse.is_silent = is_silent(link, state);
-        pulse.calm_from = now + self.rules.interval + pulse.delay.high_quantile();
-        Some(pulse.check_at(link, now))
+        let beats = self.links.entry(link).or_insert_with(|| self.rules.for_link(link));
+        beats.catch_up(&self.rules, now);
+        beats.is_silent = is_silent(link, state);
+        beats.calm_from = now + self.rules.interval + beats.delay.high_quantile();
+        Some(beats.check_at(link, now))
     }
 
     /// Looks at the heartbeats. Returns what the receiver must now be told, and its next look.
@@ -97,21 +97,21 @@ impl<'a> Heartbeats<'a> {
         state: &FaultState,
         now: Time,
     ) -> (Option<Notice>, Option<Check>) {
-        let Some(pulse) = self.links.get_mut(&link).filter(|it| it.generation == generation) else {
+        let Some(beats) = self.links.get_mut(&link).filter(|it| it.generation == generation) else {
             return (None, None);
         };
-        pulse.catch_up(&self.rules, now);
-        let deadline = pulse.last_heard + self.rules.timeout;
+        beats.catch_up(&self.rules, now);
+        let deadline = beats.last_heard + self.rules.timeout;
         // After a restart, only the notice of it clears the peer, since only that mends the connection.
         let was_suspected = state.is_suspected(link);
         let is_suspected = now >= deadline || (was_suspected && state.awaits_return(link));
-        let is_calm = pulse.is_reliable && !pulse.is_silent && now >= pulse.calm_from;
+        let is_calm = beats.is_reliable && !beats.is_silent && now >= beats.calm_from;
         let next = match is_suspected {
-            true => pulse.earliest_arrival(&self.rules),
+            true => beats.earliest_arrival(&self.rules),
             false => (!is_calm).then_some(deadline),
         };
         let notice = if is_suspected { Notice::Suspect } else { Notice::Trust };
-        ((is_suspected != was_suspected).then_some(notice), next.map(|at| pulse.check_at(link, at)))
+        ((is_suspected != was_suspected).then_some(notice), next.map(|at| beats.check_at(link, at)))
     }
 }
 
@@ -125,9 +125,9 @@ impl Rules<'_> {
         self.losses.count() == 0 && self.setting.detector.outlasts(spread)
     }
 
-    fn pulse(&self, link: Link) -> Pulse {
+    fn for_link(&self, link: Link) -> LinkHeartbeats {
         let delay = *self.setting.delay(link.from, link.to);
-        Pulse {
+        LinkHeartbeats {
             delay,
             stream: Stream::new(self.seed, Purpose::Heartbeats, link.from, link.to.index() as u64),
             is_reliable: self.is_reliable(link),
@@ -142,7 +142,7 @@ impl Rules<'_> {
     }
 }
 
-impl Pulse {
+impl LinkHeartbeats {
     /// Sends the heartbeats that were due before `now`, and hears those that have arrived.
     fn catch_up(&mut self, rules: &Rules, now: Time) {
         let count_before = |time: Time| time.nanos().div_ceil(rules.interval.nanos());

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::heartbeats::{Check, Heartbeats};
 use super::loss::Losses;
 use super::targets::{self, Candidate};
-use crate::run::RunSpec;
+use crate::spec::RunSpec;
 use crate::task::{Incarnation, Task, TaskKind};
 
 #[derive(Clone)]

@@ -1,91 +1,92 @@
-//! A calendar queue that sorts a whole day at once.
+//! A calendar queue (Brown, 1988) that sorts a whole bucket at once.
 //!
-//! A push appends to its day, and a day is sorted when it begins. The length of a day follows from
-//! the latency and not from the number of messages, so the queue is as good with one message in
-//! flight as with millions.
+//! A push appends to the bucket for its time, and a bucket is sorted when its time begins. The width
+//! of a bucket follows from the latency and not from the number of messages, so the queue is as
+//! quick with one message in flight as with millions.
 
 use mutexlab_harness::Time;
 
 use crate::agenda::{Agenda, Rank};
 
-/// As many as `Calendar::booked` has bits.
-const DAYS: usize = 64;
-/// A day with at most this many items is sorted by counting.
+/// As many as `Calendar::occupied` has bits.
+const BUCKETS: usize = 64;
+/// A bucket with at most this many items is sorted by counting.
 const FEW: usize = 32;
-/// So that a time within a day and the index of one of a few items fit an `i32` together.
-const MAX_DAY_BITS: u32 = 31 - FEW.ilog2();
+/// So that a time within a bucket and the index of one of a few items fit an `i32` together.
+const MAX_WIDTH_BITS: u32 = 31 - FEW.ilog2();
 
 /// Items by time; of those that are due at once, the one pushed first comes first.
 pub struct Calendar<T> {
-    /// A day lasts two to this power nanoseconds.
-    day_bits: u32,
-    today: u64,
-    open: Day<T>,
-    /// Today's items that are still to come, first due last. Each has its index in the low half.
+    /// A bucket is two to this power nanoseconds wide.
+    width_bits: u32,
+    current: u64,
+    open: Bucket<T>,
+    /// The current bucket's items that are still to come, first due last. Each has its index in the low half.
     order: Vec<u64>,
-    /// The days after today, each at its number modulo `DAYS`.
-    days: Box<[Day<T>; DAYS]>,
-    /// A bit for each of `days` that has an item.
-    booked: u64,
-    /// Items pushed too early for their day to have a place, or after it had begun.
-    misfits: Agenda<T>,
-    /// Holds a misfit on its way in or out. Passing one to a call would make the compiler copy every
+    /// The buckets after the current one, each at its number modulo `BUCKETS`.
+    buckets: Box<[Bucket<T>; BUCKETS]>,
+    /// A bit for each of `buckets` that has an item.
+    occupied: u64,
+    /// Items pushed too early for their bucket to have a place, or after it had begun.
+    overflow: Agenda<T>,
+    /// Holds an item on its way to or from the overflow. Passing one to a call would make the compiler copy every
     /// item through the stack.
-    hatch: Option<T>,
+    in_transit: Option<T>,
 }
 
-/// A day's items in the order of pushing, each until it is taken.
-type Day<T> = Vec<(Time, Option<T>)>;
+/// A bucket's items in the order of pushing, each until it is taken.
+type Bucket<T> = Vec<(Time, Option<T>)>;
 
 impl<T> Calendar<T> {
-    /// A calendar whose days are about `day` long, and at most an eighth longer.
-    pub fn new(day: Time) -> Self {
+    /// A calendar whose buckets are about `width` wide, and at most an eighth wider.
+    pub fn new(width: Time) -> Self {
         Self {
-            day_bits: day.scaled(1.125).nanos().max(1).ilog2().min(MAX_DAY_BITS),
-            today: 0,
-            open: Day::new(),
+            width_bits: width.scaled(1.125).nanos().max(1).ilog2().min(MAX_WIDTH_BITS),
+            current: 0,
+            open: Bucket::new(),
             order: Vec::new(),
-            days: Box::new(std::array::from_fn(|_| Day::new())),
-            booked: 0,
-            misfits: Agenda::new(),
-            hatch: None,
+            buckets: Box::new(std::array::from_fn(|_| Bucket::new())),
+            occupied: 0,
+            overflow: Agenda::new(),
+            in_transit: None,
         }
     }
 
     /// Adds `item`, which must not be due before the last one taken or the last limit reached.
     #[inline(always)]
     pub fn push(&mut self, at: Time, item: T) {
-        let number = at.nanos() >> self.day_bits;
-        if number.wrapping_sub(self.today + 1) >= DAYS as u64 {
-            self.hatch = Some(item);
-            return self.take_in_misfit(at);
+        let number = at.nanos() >> self.width_bits;
+        if number.wrapping_sub(self.current + 1) >= BUCKETS as u64 {
+            self.in_transit = Some(item);
+            return self.push_overflow(at);
         }
-        let slot = number as usize % DAYS;
-        self.days[slot].push((at, Some(item)));
-        self.booked |= 1 << slot;
+        let slot = number as usize % BUCKETS;
+        self.buckets[slot].push((at, Some(item)));
+        self.occupied |= 1 << slot;
     }
 
     #[inline(never)]
-    fn take_in_misfit(&mut self, at: Time) {
-        // One for a far day was pushed before all that its day will hold; one for today, after.
-        let rank = if at.nanos() >> self.day_bits > self.today { Rank::Early } else { Rank::Late };
-        self.misfits.push(at, rank, self.hatch.take().expect("the misfit is in the hatch"));
+    fn push_overflow(&mut self, at: Time) {
+        // One for a far bucket was pushed before all that it will hold; one for the current, after.
+        let rank =
+            if at.nanos() >> self.width_bits > self.current { Rank::Early } else { Rank::Late };
+        self.overflow.push(at, rank, self.in_transit.take().expect("the item is in transit"));
     }
 
     #[inline(never)]
-    fn hand_out_misfit(&mut self) {
-        self.hatch = self.misfits.pop().map(|(_, item)| item);
+    fn pop_overflow(&mut self) {
+        self.in_transit = self.overflow.pop().map(|(_, item)| item);
     }
 
     /// The first item, if it is due before `limit`. If there is none, time moves on to `limit`.
     #[inline(always)]
     pub fn pop_before(&mut self, limit: Time) -> Option<(Time, T)> {
         if self.order.is_empty() {
-            self.turn_page(limit);
+            self.open_next_bucket(limit);
         }
         let next = self.order.last().map(|&key| key as u32 as usize);
         let (at, place) = match next.map(|index| (self.open[index].0, index)) {
-            Some((at, index)) if !self.misfits.precedes(at) => {
+            Some((at, index)) if !self.overflow.precedes(at) => {
                 if at >= limit {
                     return None;
                 }
@@ -93,42 +94,42 @@ impl<T> Calendar<T> {
                 (at, &mut self.open[index].1)
             }
             _ => {
-                let at = Some(self.misfits.next_at()).filter(|&at| at < limit)?;
-                self.hand_out_misfit();
-                (at, &mut self.hatch)
+                let at = Some(self.overflow.next_at()).filter(|&at| at < limit)?;
+                self.pop_overflow();
+                (at, &mut self.in_transit)
             }
         };
         Some((at, place.take()?))
     }
 
-    /// Today is done. Moves on to the next booked day, but not past `limit` or the first misfit.
+    /// The current bucket is empty. Moves on to the next occupied one, but not past `limit` or the first item of the overflow.
     #[inline(never)]
-    fn turn_page(&mut self, limit: Time) {
-        let furthest = limit.min(self.misfits.next_at()).nanos() >> self.day_bits;
-        let ahead = self.booked.rotate_right(((self.today + 1) % DAYS as u64) as u32);
-        let number = self.today + 1 + u64::from(ahead.trailing_zeros());
-        if self.booked == 0 || number > furthest {
-            self.today = self.today.max(furthest);
+    fn open_next_bucket(&mut self, limit: Time) {
+        let furthest = limit.min(self.overflow.next_at()).nanos() >> self.width_bits;
+        let ahead = self.occupied.rotate_right(((self.current + 1) % BUCKETS as u64) as u32);
+        let number = self.current + 1 + u64::from(ahead.trailing_zeros());
+        if self.occupied == 0 || number > furthest {
+            self.current = self.current.max(furthest);
             return;
         }
-        let slot = number as usize % DAYS;
+        let slot = number as usize % BUCKETS;
         self.open.clear();
-        std::mem::swap(&mut self.open, &mut self.days[slot]);
-        self.booked &= !(1 << slot);
-        self.today = number;
+        std::mem::swap(&mut self.open, &mut self.buckets[slot]);
+        self.occupied &= !(1 << slot);
+        self.current = number;
 
-        let dawn = number << self.day_bits;
-        sort_downwards(self.open.iter().map(|(at, _)| at.nanos() - dawn), &mut self.order);
+        let start = number << self.width_bits;
+        sort_downwards(self.open.iter().map(|(at, _)| at.nanos() - start), &mut self.order);
     }
 
     pub fn len(&self) -> usize {
-        self.order.len() + self.days.iter().map(Vec::len).sum::<usize>() + self.misfits.len()
+        self.order.len() + self.buckets.iter().map(Vec::len).sum::<usize>() + self.overflow.len()
     }
 
     /// Every item with its time, in no order.
     pub fn items(&self) -> impl Iterator<Item = (Time, &T)> {
-        let days = self.days.iter().flatten().chain(&self.open);
-        days.filter_map(|(at, item)| Some((*at, item.as_ref()?))).chain(self.misfits.items())
+        let buckets = self.buckets.iter().flatten().chain(&self.open);
+        buckets.filter_map(|(at, item)| Some((*at, item.as_ref()?))).chain(self.overflow.items())
     }
 }
 
@@ -167,12 +168,12 @@ mod tests {
 
     use super::*;
 
-    /// Small spreads make ties, and large ones reach past the last day.
+    /// Small spreads make ties, and large ones reach past the last bucket.
     #[test]
     fn agrees_with_a_sorted_set() {
-        for (day, spread) in [(1, 3), (4, 6), (4, 600), (16, 40), (1, 200), (1 << 40, 1 << 41)] {
-            let mut random = Stream::new(day, Purpose::Latency, NodeId::new(0), spread);
-            let mut calendar = Calendar::new(Time::from_nanos(day));
+        for (bucket, spread) in [(1, 3), (4, 6), (4, 600), (16, 40), (1, 200), (1 << 40, 1 << 41)] {
+            let mut random = Stream::new(bucket, Purpose::Latency, NodeId::new(0), spread);
+            let mut calendar = Calendar::new(Time::from_nanos(bucket));
             let mut model = BTreeSet::new();
             let mut now = Time::ZERO;
             for item in 0..20_000 {

@@ -12,10 +12,11 @@ use mutexlab_core::MutexAlgorithm;
 use mutexlab_harness::Time;
 use mutexlab_harness::monitor::{Resource, Traffic};
 
-use super::World;
+use super::world::World;
 use crate::driver::Driver;
-use crate::run::{Run, RunSpec};
-use crate::task::{Task, TaskKind};
+use crate::run::Run;
+use crate::spec::RunSpec;
+use crate::task::{Packet, Task, TaskKind};
 use crate::tracer::Mark;
 
 /// A stall is not judged before it has taken this many steps, and a few more for each process.
@@ -97,8 +98,8 @@ impl Watchdog {
         world: &World<'_, A::Message>,
         driver: &mut Driver<'_, A>,
     ) -> Option<Ending> {
-        let World { now, flights, agenda, run } = world;
-        if let Some(reason) = self.exceeded_budget(run.monitor.share_done(*now), flights.len()) {
+        let World { now, in_flight, agenda, run } = world;
+        if let Some(reason) = self.exceeded_budget(run.monitor.share_done(*now), in_flight.len()) {
             return Some(Ending::Limit(reason));
         }
         let progress = run.monitor.progress();
@@ -111,7 +112,7 @@ impl Watchdog {
             driver.is_running_timer(task) || matches!(task.kind, TaskKind::CheckHeartbeats { .. })
         };
         let tasks = || agenda.items().filter(is_live).map(|(at, _)| at);
-        let is_silent = flights.len() == 0 && tasks().next().is_none();
+        let is_silent = in_flight.len() == 0 && tasks().next().is_none();
         let Some(lock) = run.monitor.stalled_locks().next().filter(|_| !is_silent) else {
             return Some(Ending::Stuck);
         };
@@ -120,7 +121,7 @@ impl Watchdog {
         stall.steps += self.interval as u64;
         if stall.rounds <= ROUNDS_OF_A_STALL && *now >= stall.round_ends {
             stall.rounds += 1;
-            stall.round_ends = tasks().chain(flights.last_due()).max().unwrap_or(*now);
+            stall.round_ends = tasks().chain(in_flight.last_due()).max().unwrap_or(*now);
         }
         if stall.beginning.is_none() && stall.steps >= 8 * self.processes {
             stall.beginning =
@@ -167,9 +168,9 @@ fn fingerprint<A: MutexAlgorithm>(
     lock: Resource,
 ) -> u64 {
     let mut messages = 0_u64;
-    world.flights.for_each(|from, receivers, resource, message| {
-        if resource == lock {
-            messages = messages.wrapping_add(digest((from, receivers, message)));
+    world.in_flight.for_each(|Packet { header, message }| {
+        if header.resource == lock {
+            messages = messages.wrapping_add(digest((header.from, header.to, message)));
         }
     });
     digest((driver.processes(lock), messages))

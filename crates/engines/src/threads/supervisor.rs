@@ -3,7 +3,6 @@
 //! The clock decides only when to look. The simulator then plays a copy of the run forward, and a
 //! run that can go on is set going again, however long a busy machine has kept it waiting.
 
-use std::sync::atomic::Ordering;
 use std::sync::{Mutex, MutexGuard};
 use std::thread;
 use std::time::Duration;
@@ -12,11 +11,11 @@ use crossbeam_channel::{Receiver, Sender, bounded};
 use mutexlab_core::MutexAlgorithm;
 use mutexlab_harness::{BadInput, Time, bad_input};
 
+use super::shared::{Shared, lock};
 use super::worker::{Mail, Worker};
-use super::{Shared, lock};
 use crate::driver::Driver;
-use crate::run::RunSpec;
 use crate::sim;
+use crate::spec::RunSpec;
 use crate::task::Work;
 
 pub(super) struct Supervisor<'a, 'r> {
@@ -38,7 +37,7 @@ impl<'a, 'r> Supervisor<'a, 'r> {
         workers: &[Mutex<Worker<'_, '_, A>>],
         links: &[Sender<Mail<A::Message>>],
     ) -> Result<(), BadInput> {
-        self.shared.stop.store(false, Ordering::Relaxed);
+        self.shared.resume();
         thread::scope(|scope| {
             // If this ends early, the threads are told to stop before the gate opens.
             let (gate, opened) = bounded::<()>(0);

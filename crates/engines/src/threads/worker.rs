@@ -7,9 +7,11 @@ use mutexlab_core::{MutexAlgorithm, NodeId};
 use mutexlab_harness::Time;
 use mutexlab_harness::monitor::{Samples, Traffic};
 
-use super::{Shared, oversleep};
+use super::oversleep;
+use super::shared::Shared;
 use crate::agenda::{Agenda, Rank};
-use crate::driver::{Driver, Host};
+use crate::driver::Driver;
+use crate::host::Host;
 use crate::run::Run;
 use crate::task::{Packet, Task, TaskKind, Work};
 
@@ -58,7 +60,7 @@ impl<'a, 'r, A: MutexAlgorithm> Worker<'a, 'r, A> {
     }
 
     pub fn start(&mut self) {
-        self.driver.guard(&mut self.port, Driver::start);
+        self.driver.start(&mut self.port);
     }
 
     /// Handles what was due by the time that this worker started.
@@ -97,7 +99,7 @@ impl<'a, 'r, A: MutexAlgorithm> Worker<'a, 'r, A> {
     /// Lets some of the time `left` until a deadline pass.
     fn wait(&mut self, left: Time) {
         let (shared, margin) = (self.port.shared, oversleep::margin());
-        if left > margin && shared.crowding.allows_yield(self.port.now + left) {
+        if left > margin && shared.yield_policy.allows_yield(self.port.now + left) {
             self.sleep(Some(left - margin));
         } else if left > margin || !shared.give_way() {
             self.sleep(Some(left));
@@ -132,7 +134,7 @@ impl<'a, 'r, A: MutexAlgorithm> Worker<'a, 'r, A> {
         if matches!(work, Work::Packet(_) | Work::Task(Task { kind: TaskKind::Exit, .. })) {
             self.lateness.record(self.port.now - due);
         }
-        self.driver.guard(&mut self.port, |driver, port| driver.handle(port, work));
+        self.driver.handle(&mut self.port, work);
     }
 
     /// Empties the inbox into what is pending. No other worker may be running.
@@ -186,7 +188,7 @@ impl<M> Port<'_, '_, M> {
     }
 }
 
-impl<M> Host<M> for Port<'_, '_, M> {
+impl<M: Clone> Host<M> for Port<'_, '_, M> {
     fn now(&self) -> Time {
         self.now
     }

@@ -10,7 +10,7 @@ mod tests;
 pub use change::{Change, Link, Status, Transition};
 use mutexlab_core::NodeId;
 
-use crate::trace::Cause;
+use crate::cause::Cause;
 
 /// What the failure detector tells one process about a peer.
 ///

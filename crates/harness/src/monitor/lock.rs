@@ -39,9 +39,9 @@ pub(super) struct Lock {
 }
 
 /// What an entry found.
-pub(super) struct Entry {
+pub(super) struct EntryOutcome {
     /// A node that was inside already.
-    pub beside: Option<NodeId>,
+    pub overlaps_with: Option<NodeId>,
     pub sync_delay: Option<Time>,
 }
 
@@ -53,9 +53,9 @@ impl Lock {
     }
 
     #[inline]
-    pub fn enter(&mut self, node: NodeId, now: Time) -> Entry {
-        let beside = self.inside.first().copied();
-        if beside.is_none() {
+    pub fn enter(&mut self, node: NodeId, now: Time) -> EntryOutcome {
+        let overlaps_with = self.inside.first().copied();
+        if overlaps_with.is_none() {
             self.busy_since = now;
         }
         self.inside.push(node);
@@ -63,7 +63,7 @@ impl Lock {
         self.waiting -= 1;
         // A node that enters again has handed nothing over; its next exit starts the clock anew.
         let hand_over = self.hand_over.take().filter(|&(leaver, _)| leaver != node);
-        Entry { beside, sync_delay: hand_over.map(|(_, left)| now - left) }
+        EntryOutcome { overlaps_with, sync_delay: hand_over.map(|(_, left)| now - left) }
     }
 
     #[inline]

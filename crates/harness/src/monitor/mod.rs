@@ -4,19 +4,19 @@ mod backlog;
 mod fencing;
 mod findings;
 mod lock;
+mod outages;
 mod parts;
 mod run;
 mod samples;
-mod service;
 mod timeline;
 mod traffic;
 
 use lock::Lock;
 pub use lock::Resource;
 use mutexlab_core::{NodeId, Phase};
+pub use outages::Control;
 pub use run::{Observed, Role, RunMonitor};
 pub use samples::Samples;
-pub use service::Control;
 pub use traffic::Traffic;
 
 use crate::Time;
@@ -61,13 +61,13 @@ struct Window {
     warm_up: WarmUp,
     /// Whether it closes when the load goes off. A log's window closes with its last event.
     closes_with_load: bool,
-    opened: Option<Reading>,
-    closed: Option<Reading>,
+    opened: Option<Snapshot>,
+    closed: Option<Snapshot>,
 }
 
 /// The running totals at one end of the window.
 #[derive(Clone, Debug)]
-struct Reading {
+struct Snapshot {
     at: Time,
     entries: u64,
     busy: Vec<Time>,
@@ -77,7 +77,7 @@ struct Reading {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Entered {
     /// A node that was already inside the same critical section: a violation of safety.
-    pub beside: Option<NodeId>,
+    pub overlaps_with: Option<NodeId>,
     /// The time since the request.
     pub wait: Time,
     /// The entry's rank less the request's rank, or 0 if it came early.
@@ -126,7 +126,7 @@ impl Monitor {
         self.now = now;
         let WarmUp { requests, time } = self.window.warm_up;
         if !self.is_warm() && self.requests >= requests && now >= time {
-            self.window.opened = Some(self.reading());
+            self.window.opened = Some(self.snapshot());
         }
         let lock = &mut self.locks[resource.index()];
         let record = self.nodes[node.index()].advance(Phase::Idle, Phase::Waiting);
@@ -158,7 +158,12 @@ impl Monitor {
                 self.sync_delays.record(delay);
             }
         }
-        Entered { beside: entry.beside, wait, overtakes, after_warm_up: record.after_warm_up }
+        Entered {
+            overlaps_with: entry.overlaps_with,
+            wait,
+            overtakes,
+            after_warm_up: record.after_warm_up,
+        }
     }
 
     /// `node`, which was inside, leaves.
@@ -179,7 +184,7 @@ impl Monitor {
     pub(crate) fn end_warm_up(&mut self, now: Time) {
         if !self.is_warm() {
             self.now = now;
-            self.window.opened = Some(self.reading());
+            self.window.opened = Some(self.snapshot());
             self.nodes.iter_mut().for_each(|record| record.after_warm_up = true);
         }
     }
@@ -193,7 +198,7 @@ impl Monitor {
     /// The load has gone off, so rates cover nothing after `now`.
     pub(crate) fn close_window(&mut self, now: Time) {
         self.now = now;
-        self.window.closed = Some(self.reading());
+        self.window.closed = Some(self.snapshot());
     }
 
     /// The run has lasted until `now`.
@@ -261,7 +266,7 @@ impl Monitor {
     }
 
     /// Whether `node` is inside, and no other holder has more nodes waiting for its lock.
-    pub(crate) fn is_chief_holder(&self, node: NodeId) -> bool {
+    pub(crate) fn is_most_awaited_holder(&self, node: NodeId) -> bool {
         let is_inside = |record: &&NodeRecord| record.phase == Phase::Inside;
         self.nodes.get(node.index()).filter(is_inside).is_some_and(|record| {
             let own = self.locks[record.resource.index()].waiters_behind_holder();
@@ -273,9 +278,9 @@ impl Monitor {
         &self.waits
     }
 
-    fn reading(&self) -> Reading {
+    fn snapshot(&self) -> Snapshot {
         let busy = self.locks.iter().map(|lock| lock.busy(self.now)).collect();
-        Reading { at: self.now, entries: self.entries, busy }
+        Snapshot { at: self.now, entries: self.entries, busy }
     }
 
     /// Entries a second and each lock's utilization, if the window has closed and has a length.
@@ -283,7 +288,7 @@ impl Monitor {
         let from = self.window.opened.as_ref()?;
         let to = match self.window.closes_with_load {
             true => self.window.closed.clone()?,
-            false => self.reading(),
+            false => self.snapshot(),
         };
         let nanos = (to.at > from.at).then(|| (to.at - from.at).nanos() as f64)?;
         let busy =

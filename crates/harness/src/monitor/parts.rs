@@ -10,13 +10,13 @@ use crate::setting::Setting;
 /// Entries and waits, split three ways. A list is empty where its split does not apply.
 #[derive(Clone)]
 pub(super) struct Parts {
-    nodes: Vec<Tally>,
-    regions: Vec<Tally>,
-    resources: Vec<Tally>,
+    nodes: Vec<PartTotals>,
+    regions: Vec<PartTotals>,
+    resources: Vec<PartTotals>,
 }
 
 #[derive(Clone, Default)]
-struct Tally {
+struct PartTotals {
     entries: u64,
     waits: Samples,
     longest_wait: Time,
@@ -24,7 +24,8 @@ struct Tally {
 
 impl Parts {
     pub fn new(setting: &Setting, processes: usize) -> Self {
-        let tallies = |count, apply: bool| vec![Tally::default(); if apply { count } else { 0 }];
+        let tallies =
+            |count, apply: bool| vec![PartTotals::default(); if apply { count } else { 0 }];
         let regions = setting.geography.as_ref().map_or(0, |geography| geography.names().len());
         Self {
             nodes: tallies(processes, processes <= MAX_PROCESSES_LISTED),
@@ -104,7 +105,7 @@ impl Parts {
     }
 }
 
-impl Tally {
+impl PartTotals {
     /// The tally as a row, with one more metric that is kept elsewhere.
     fn part(&self, name: &str, other: Metric, value: Option<f64>) -> Part {
         let mut metrics = Metrics::default();

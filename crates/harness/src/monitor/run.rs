@@ -4,8 +4,8 @@ use mutexlab_core::{Misuse, NodeId};
 
 use super::backlog::Backlogs;
 use super::fencing::Fencing;
+use super::outages::Outages;
 use super::parts::Parts;
-use super::service::Service;
 use super::timeline::Slices;
 use super::{Control, Entered, Monitor, Resource, Traffic, findings};
 use crate::faults::Status;
@@ -44,7 +44,7 @@ pub struct RunMonitor<'a> {
     sections: Monitor,
     parts: Parts,
     fencing: Fencing,
-    service: Option<Service>,
+    outages: Option<Outages>,
     slices: Option<Box<Slices>>,
     backlogs: Option<Backlogs>,
     starving_wait: Time,
@@ -53,7 +53,7 @@ pub struct RunMonitor<'a> {
     uncounted_entries: Option<u64>,
     faults: Vec<Time>,
     /// Whether a process has stopped, a message has been lost or a peer has been suspected.
-    is_upset: bool,
+    is_disrupted: bool,
     last_status_change: Time,
     load_off: Option<Time>,
     exits: u64,
@@ -85,10 +85,10 @@ impl<'a> RunMonitor<'a> {
             sections: Monitor::for_run(setting.nodes, resources, setting.warm_up()),
             parts: Parts::new(setting, processes),
             fencing: Fencing::new(resources),
-            service: match role {
+            outages: match role {
                 Role::Alone => None,
-                Role::Control => Some(Service::new(setting, Control::default())),
-                Role::Against(control) => Some(Service::new(setting, control)),
+                Role::Control => Some(Outages::new(setting, Control::default())),
+                Role::Against(control) => Some(Outages::new(setting, control)),
             },
             slices: has_faults.then(|| Box::new(Slices::new(setting))),
             backlogs: setting.load.rate().map(|_| Backlogs::new(setting.active_nodes())),
@@ -99,7 +99,7 @@ impl<'a> RunMonitor<'a> {
             planned_entries: setting.planned_entries(),
             uncounted_entries: None,
             faults: Vec::new(),
-            is_upset: false,
+            is_disrupted: false,
             last_status_change: Time::ZERO,
             load_off: None,
             exits: 0,
@@ -113,7 +113,7 @@ impl<'a> RunMonitor<'a> {
     }
 
     /// Takes in one event.
-    #[inline]
+    #[inline(always)]
     pub fn watch(&mut self, now: Time, event: Event) {
         match event {
             Event::Request { node, resource, arose } => self.request(node, resource, arose, now),
@@ -125,7 +125,7 @@ impl<'a> RunMonitor<'a> {
             }
             Event::Fault => self.faults.push(now),
             Event::Status(process, status) => self.set_status(process, status, now),
-            Event::Disruption => self.upset(now),
+            Event::Disruption => self.disrupt(now),
             Event::ArrivalsLost(count) => self.arrivals_lost += count,
             Event::TimerSet(length) => {
                 self.longest_timer = self.longest_timer.max(Some(length));
@@ -141,13 +141,13 @@ impl<'a> RunMonitor<'a> {
         if alone
             && self.uncounted_entries.is_none()
             && self.sections.is_warm()
-            && !self.is_upset
+            && !self.is_disrupted
             && self.sections.requests() * 2 < self.planned_entries
         {
             self.uncounted_entries = Some(self.sections.entries());
         }
-        if let Some(service) = &mut self.service {
-            service.request(node, resource, now);
+        if let Some(outages) = &mut self.outages {
+            outages.request(node, resource, now);
         }
         if let Some(backlogs) = &mut self.backlogs {
             backlogs.request(node, arose, alone, now);
@@ -160,13 +160,13 @@ impl<'a> RunMonitor<'a> {
         if let Some(number) = fence {
             self.fencing.enter(node, number);
         }
-        if let Some(service) = &mut self.service {
-            service.enter(node, &self.faults, now);
+        if let Some(outages) = &mut self.outages {
+            outages.enter(node, &self.faults, now);
         }
         if let Some(slices) = &mut self.slices {
             slices.enter(now);
         }
-        if entry.beside.is_some() || entry.wait > self.starving_wait {
+        if entry.overlaps_with.is_some() || entry.wait > self.starving_wait {
             self.judge(node, &entry, now);
         }
     }
@@ -175,8 +175,8 @@ impl<'a> RunMonitor<'a> {
         self.sections.exit(node, now);
         self.exits += 1;
         self.fencing.exit(node, self.resource_of(node));
-        if let Some(service) = &mut self.service {
-            service.exit(node, now);
+        if let Some(outages) = &mut self.outages {
+            outages.exit(node, now);
         }
         if let Some(backlogs) = &mut self.backlogs {
             backlogs.exit(node, now);
@@ -185,7 +185,7 @@ impl<'a> RunMonitor<'a> {
 
     fn set_status(&mut self, process: NodeId, status: Status, now: Time) {
         if status != Status::Absent {
-            self.upset(now);
+            self.disrupt(now);
             self.sections.advance_to(now);
             self.last_status_change = now;
         }
@@ -193,15 +193,15 @@ impl<'a> RunMonitor<'a> {
             self.sections.void(process, now);
             self.fencing.forget(process);
         }
-        if let Some(service) = &mut self.service {
-            service.set_status(process, status, now);
+        if let Some(outages) = &mut self.outages {
+            outages.set_status(process, status, now);
         }
     }
 
     /// What a fault does must not hide in the warm-up.
-    fn upset(&mut self, now: Time) {
+    fn disrupt(&mut self, now: Time) {
         self.sections.end_warm_up(now);
-        self.is_upset = true;
+        self.is_disrupted = true;
     }
 
     #[cold]
@@ -211,7 +211,7 @@ impl<'a> RunMonitor<'a> {
             [_] => String::new(),
             _ => format!(" {}", locks[self.resource_of(node).index()]),
         };
-        if let Some(holder) = entry.beside {
+        if let Some(holder) = entry.overlaps_with {
             self.overlaps += 1;
             self.note(findings::overlap(node, holder, &lock, now));
             if !self.counts_overlaps() {
@@ -277,12 +277,12 @@ impl RunMonitor<'_> {
     /// Whether a fault that is aimed at the holder hits `node`. Of the holders of several locks, it
     /// hits one that most nodes wait for.
     pub fn is_holder(&self, node: NodeId) -> bool {
-        self.sections.is_chief_holder(node)
+        self.sections.is_most_awaited_holder(node)
     }
 
     /// Whether every node that requests is down.
     pub fn has_no_node_left(&self) -> bool {
-        self.service.as_ref().is_some_and(|service| service.nodes_left() == 0)
+        self.outages.as_ref().is_some_and(|outages| outages.nodes_left() == 0)
     }
 
     /// Whether the messages sent from now on are those that count toward messages per entry.
@@ -349,13 +349,12 @@ impl RunMonitor<'_> {
             self.add_fault_figures(&mut run);
         }
         if let Some(backlogs) = &self.backlogs {
-            let piled_up = backlogs.is_growing(setting.last_fault(), end);
-            run.metrics[Metric::Overloaded] =
-                Some((piled_up || setting.overloads_any_lock()).into());
+            let is_growing = backlogs.is_growing(setting.last_fault(), end);
+            run.metrics[Metric::Overloaded] = Some(is_growing.into());
         }
         Observed {
             measurement: run,
-            control: self.service.as_ref().map(|it| it.as_control(end)).unwrap_or_default(),
+            control: self.outages.as_ref().map(|it| it.as_control(end)).unwrap_or_default(),
             is_near_capacity: self.backlogs.is_some_and(|it| it.was_rarely_idle(end)),
         }
     }
@@ -366,9 +365,9 @@ impl RunMonitor<'_> {
         metrics[Metric::FaultsStruck] = Some(self.faults.len() as f64);
         metrics[Metric::RequestsLost] =
             Some((self.sections.requests() - self.exits + self.arrivals_lost) as f64);
-        if let Some(service) = self.service.as_ref().filter(|_| is_whole) {
-            metrics[Metric::NodesLeft] = Some(service.nodes_left() as f64);
-            service.add_metrics(metrics, end);
+        if let Some(outages) = self.outages.as_ref().filter(|_| is_whole) {
+            metrics[Metric::NodesLeft] = Some(outages.nodes_left() as f64);
+            outages.add_metrics(metrics, end);
         }
         let load_off = self.load_off.unwrap_or(if is_whole { Time::NEVER } else { end });
         run.timeline = self.slices.as_ref().map(|slices| slices.timeline(load_off, &self.faults));

@@ -7,27 +7,27 @@ use crate::Time;
 /// Times with an exact mean, minimum and maximum, and percentiles to three digits.
 #[derive(Clone, Debug, Default)]
 pub struct Samples {
-    earlier: Tally,
+    earlier: Totals,
     /// The latest time, and how often in a row it has come. With constant delays that is all of them.
     streak: (Time, u32),
 }
 
 #[derive(Clone, Debug)]
-struct Tally {
+struct Totals {
     histogram: Histogram<u32>,
     sum: u128,
     min: Time,
     max: Time,
 }
 
-impl Default for Tally {
+impl Default for Totals {
     fn default() -> Self {
         let histogram = Histogram::new(3).expect("three significant digits are allowed");
         Self { histogram, sum: 0, min: Time::NEVER, max: Time::ZERO }
     }
 }
 
-impl Tally {
+impl Totals {
     fn add(&mut self, (time, count): (Time, u32)) {
         if count > 0 {
             self.histogram.record_n(time.nanos(), count).expect("the histogram grows to fit");

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use mutexlab_core::{Message, NodeId};
+use postcard::ser_flavors::Size;
 
 use crate::rows::{Measurement, Metric};
 use crate::setting::Setting;
@@ -71,8 +72,9 @@ impl Traffic {
     #[inline(always)]
     pub fn sent(&mut self, from: NodeId, message: &impl Message, copies: usize) {
         let copies = copies as u64;
-        let size = postcard::experimental::serialized_size(message)
-            .expect("postcard can encode a message: its sequences and maps have known lengths");
+        let size = postcard::serialize_with_flavor(message, Size::default()).expect(
+            "a message must know the lengths of its sequences and maps; drop #[serde(flatten)]",
+        );
         self.totals.bytes += size as u64 * copies;
         self.sent[from.index()] += copies;
         // Comparing addresses is enough here: the same name at two addresses is merged at the end.

@@ -55,7 +55,7 @@ pub struct SettingRow {
     pub clusters: Option<usize>,
     /// The one-way delay between clusters.
     pub far_latency: String,
-    /// The regions that the nodes are dealt round.
+    /// The regions that the nodes are assigned to, in turn.
     pub regions: String,
     /// The region or cluster in which a dedicated server stands.
     pub server_region: String,
@@ -141,6 +141,6 @@ pub struct Timeline {
     pub slice_ms: f64,
     /// Entries a second in each whole slice that passed while the load was on.
     pub throughput_per_s: Vec<f64>,
-    /// When each fault struck.
+    /// When each fault occurred.
     pub faults_at_ms: Vec<f64>,
 }

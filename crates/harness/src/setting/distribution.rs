@@ -80,6 +80,7 @@ impl Distribution {
     }
 
     /// The one value that every draw has, if there is one.
+    #[inline]
     pub fn constant(&self) -> Option<Time> {
         (self.spread() == Time::ZERO).then(|| self.shortest())
     }

@@ -20,8 +20,8 @@ pub struct Geography {
 enum Placement {
     /// Neighbouring ids stand together.
     Blocks,
-    /// The nodes are dealt round the regions in turn.
-    Dealt,
+    /// The nodes are assigned to the regions in turn.
+    RoundRobin,
 }
 
 impl Geography {
@@ -39,9 +39,9 @@ impl Geography {
         }
     }
 
-    /// Named regions, with the one-way delays from row to column. Nodes are dealt round them.
+    /// Named regions, with the one-way delays from row to column. Nodes are assigned in turn.
     pub fn regions(names: Vec<String>, delays: Vec<Vec<Distribution>>) -> Self {
-        Self { names, delays, placement: Placement::Dealt, server_region: 0 }
+        Self { names, delays, placement: Placement::RoundRobin, server_region: 0 }
     }
 
     /// The regions' names, in order.
@@ -55,7 +55,7 @@ impl Geography {
         match self.placement {
             _ if process.index() >= nodes => self.server_region,
             Placement::Blocks => process.index() * self.names.len() / nodes,
-            Placement::Dealt => process.index() % self.names.len(),
+            Placement::RoundRobin => process.index() % self.names.len(),
         }
     }
 
@@ -77,7 +77,7 @@ impl Geography {
             Placement::Blocks => {
                 ((region + 1) * nodes).div_ceil(regions) - (region * nodes).div_ceil(regions)
             }
-            Placement::Dealt => (nodes + regions - 1 - region) / regions,
+            Placement::RoundRobin => (nodes + regions - 1 - region) / regions,
         };
         let population: Vec<u128> = (0..regions).map(population_of).collect();
         let mut total = 0_u128;

@@ -1,5 +1,7 @@
 //! How long a run lasts, and how much of it is warm-up.
 
+use mutexlab_core::Regime;
+
 use super::{Detector, Load, Setting};
 use crate::Time;
 use crate::rows::Engine;
@@ -86,7 +88,7 @@ impl Setting {
         let nodes = self.nodes.saturating_sub(self.idle).max(1);
         let when_busy = turn.scaled(1.0 / nodes.min(self.resources.count()) as f64);
         let offered = match self.load {
-            Load::Light => turn + self.mean_latency() * (Load::LIGHT_PAUSE + 1),
+            Load::Light => turn + self.mean_latency() * (Regime::LIGHT_LOAD_PAUSE + 1),
             Load::Think(think) => (think.mean() + turn).scaled(1.0 / nodes as f64),
             // Every arrival is served in the end, however long that takes.
             Load::Poisson { per_second } => return Time::from_millis_f64(1000.0 / per_second),

@@ -24,9 +24,6 @@ impl Load {
     /// Each node asks again as it leaves.
     pub const SATURATED: Self = Self::Think(Distribution::Constant(Time::ZERO));
 
-    /// At light load, a request comes this many mean latencies after the previous exit.
-    pub const LIGHT_PAUSE: u64 = 10;
-
     /// Open arrivals a second, if there are any.
     pub fn rate(&self) -> Option<f64> {
         if let Self::Poisson { per_second } = *self { Some(per_second) } else { None }

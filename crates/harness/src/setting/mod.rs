@@ -155,12 +155,6 @@ impl Setting {
         !self.detector.outlasts(self.worst_link(Distribution::spread))
     }
 
-    /// Whether open arrivals ask for more time inside than there is.
-    pub fn overloads_any_lock(&self) -> bool {
-        let demand = |rate: f64| rate * self.cs.mean().millis() / 1000.0;
-        self.load.rate().is_some_and(|rate| demand(rate) >= self.resources.count() as f64)
-    }
-
     /// The nodes that are absent at the start.
     pub fn joiners(&self) -> impl Iterator<Item = NodeId> {
         self.faults.iter().filter_map(|fault| match fault.kind {

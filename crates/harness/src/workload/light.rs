@@ -3,11 +3,11 @@
 //! A request that a fault holds up does not hold back the next. Otherwise one waiter would hide
 //! whether the other nodes can still be served.
 
-use mutexlab_core::{NodeId, Phase};
+use mutexlab_core::{NodeId, Phase, Regime};
 
-use super::{Client, Clients, Wake};
+use super::clients::{Client, Clients, Wake};
 use crate::Time;
-use crate::setting::{Load, Setting};
+use crate::setting::Setting;
 
 #[derive(Clone)]
 pub(super) struct Light {
@@ -31,7 +31,11 @@ enum Turn {
 
 impl Light {
     pub fn new(setting: &Setting, patience: Option<Time>) -> Self {
-        Self { pause: setting.mean_latency() * Load::LIGHT_PAUSE, patience, turn: Turn::Unstarted }
+        Self {
+            pause: setting.mean_latency() * Regime::LIGHT_LOAD_PAUSE,
+            patience,
+            turn: Turn::Unstarted,
+        }
     }
 
     pub fn begin(&mut self, clients: &mut Clients) -> Option<Wake> {

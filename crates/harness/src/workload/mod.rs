@@ -1,11 +1,14 @@
 //! Who requests when, for what, and for how long.
 
+mod clients;
 mod draws;
 mod light;
 mod open;
 
 use mutexlab_core::{NodeId, Phase};
 
+pub use self::clients::Wake;
+use self::clients::{Client, Clients};
 use self::draws::Draws;
 use self::light::Light;
 use self::open::Open;
@@ -13,15 +16,6 @@ use crate::Time;
 use crate::faults::Status;
 use crate::monitor::Resource;
 use crate::setting::{Distribution, Load, Setting};
-
-/// A time at which an engine must ask the workload whether a node has a [request](Workload::request).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Wake {
-    /// Which node.
-    pub node: NodeId,
-    /// When. If this is past, ask at once.
-    pub at: Time,
-}
 
 /// A request for an engine to issue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,50 +40,6 @@ enum Arrivals {
     /// Each node thinks for this long after its exit. The list has when each will next ask.
     Closed(Distribution, Vec<Time>),
     Open(Open),
-}
-
-/// The nodes that request, and what every kind of load needs to know of them.
-#[derive(Clone)]
-struct Clients {
-    all: Vec<Client>,
-    /// How many of them could ask now.
-    ready: usize,
-    draws: Draws,
-    wakes: Vec<Wake>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Client {
-    requests: u32,
-    phase: Phase,
-    status: Status,
-}
-
-impl Client {
-    #[inline]
-    fn is_ready(self) -> bool {
-        self.phase == Phase::Idle && self.status == Status::Running
-    }
-}
-
-impl Clients {
-    #[inline]
-    fn get(&self, node: NodeId) -> Client {
-        self.all[node.index()]
-    }
-
-    #[inline]
-    fn update(&mut self, node: NodeId, change: impl FnOnce(&mut Client)) {
-        let client = &mut self.all[node.index()];
-        self.ready -= usize::from(client.is_ready());
-        change(client);
-        self.ready += usize::from(client.is_ready());
-    }
-
-    /// Draws, by their demand, one of the nodes that `fit`.
-    fn draw(&mut self, fit: impl Fn(Client) -> bool) -> Option<NodeId> {
-        self.draws.node(|node| fit(self.all[node.index()]))
-    }
 }
 
 impl Workload {

@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, VecDeque};
 
 use mutexlab_core::NodeId;
 
-use super::{Clients, Draws, Wake};
+use super::clients::{Clients, Wake};
+use super::draws::Draws;
 use crate::Time;
 use crate::faults::Status;
 use crate::setting::Distribution;

@@ -6,9 +6,10 @@ use mutexlab_harness::faults::{Effect, Link, Notice, Status};
 use mutexlab_harness::monitor::Resource;
 use mutexlab_harness::trace::{Cause, Choice};
 
-use super::{Driver, Host};
+use super::Driver;
 use crate::faults::Candidate;
-use crate::run::Applied;
+use crate::host::Host;
+use crate::run::AppliedChanges;
 use crate::task::{Incarnation, Task, TaskKind, Work};
 
 impl<A: MutexAlgorithm> Driver<'_, A> {
@@ -56,7 +57,11 @@ impl<A: MutexAlgorithm> Driver<'_, A> {
         self.processes[self.slot(node, Resource::FIRST)].is_server(self.setting.nodes)
     }
 
-    pub(super) fn follow_changes(&mut self, host: &mut impl Host<A::Message>, applied: Applied) {
+    pub(super) fn follow_changes(
+        &mut self,
+        host: &mut impl Host<A::Message>,
+        applied: AppliedChanges,
+    ) {
         applied.changes.into_iter().for_each(|change| self.note_choice(Choice::Change(change)));
         self.follow_effects(host, applied.effects);
     }

@@ -13,7 +13,7 @@ const FIRST_TRUCE: Time = Time::from_millis(10);
 const MOST_DOUBLINGS: u64 = 8;
 
 /// What the threads of a run have learned from their yields.
-pub struct Crowding {
+pub struct YieldPolicy {
     /// A yield that takes this long is worse than a sleep.
     slow_yield: Time,
     /// Until when nobody yields, in nanoseconds.
@@ -21,7 +21,7 @@ pub struct Crowding {
     truces: AtomicU64,
 }
 
-impl Crowding {
+impl YieldPolicy {
     /// For a machine whose sleeps end up to `oversleep` late.
     pub fn new(oversleep: Time) -> Self {
         let (truce_until, truces) = Default::default();
@@ -47,14 +47,14 @@ mod tests {
 
     #[test]
     fn each_slow_yield_doubles_the_time_without_any() {
-        let (crowding, ms) = (Crowding::new(Time::ZERO), Time::from_millis);
-        crowding.yielded(ms(0), Time::from_micros(50));
-        assert!(crowding.allows_yield(ms(1)));
-        crowding.yielded(ms(1), ms(5));
+        let (yield_policy, ms) = (YieldPolicy::new(Time::ZERO), Time::from_millis);
+        yield_policy.yielded(ms(0), Time::from_micros(50));
+        assert!(yield_policy.allows_yield(ms(1)));
+        yield_policy.yielded(ms(1), ms(5));
         // Another thread met the same crowd, which is no news.
-        crowding.yielded(ms(1), ms(6));
-        assert!(!crowding.allows_yield(ms(14)) && crowding.allows_yield(ms(15)));
-        crowding.yielded(ms(16), ms(20));
-        assert!(!crowding.allows_yield(ms(39)) && crowding.allows_yield(ms(40)));
+        yield_policy.yielded(ms(1), ms(6));
+        assert!(!yield_policy.allows_yield(ms(14)) && yield_policy.allows_yield(ms(15)));
+        yield_policy.yielded(ms(16), ms(20));
+        assert!(!yield_policy.allows_yield(ms(39)) && yield_policy.allows_yield(ms(40)));
     }
 }

@@ -26,7 +26,7 @@ pub struct Control {
 }
 
 #[derive(Clone)]
-pub(super) struct Service {
+pub(super) struct Outages {
     control: Control,
     /// The same figures of this run, in case it is itself a control.
     own: Control,
@@ -74,7 +74,7 @@ impl Client {
     }
 }
 
-impl Service {
+impl Outages {
     pub fn new(setting: &Setting, control: Control) -> Self {
         Self {
             control,

@@ -1,0 +1,29 @@
+//! What a driver needs of an engine.
+
+use mutexlab_harness::Time;
+
+use crate::run::Run;
+use crate::task::{Batch, Packet, Task};
+
+/// What an engine provides: a clock, a way to wait, and the run that all drivers share.
+pub trait Host<M: Clone> {
+    /// The time of the step in hand.
+    fn now(&self) -> Time;
+
+    /// Hands `packet` to its receiver's driver at `at`.
+    fn post(&mut self, at: Time, packet: Packet<M>);
+
+    /// Posts each packet of `batch`. A driver posts either batches or packets, and never a batch
+    /// that is due before an earlier one.
+    fn post_batch(&mut self, at: Time, batch: Batch<M>) {
+        batch.for_each(|packet| self.post(at, packet));
+    }
+
+    /// Hands `task` to its node's driver at `at`, or at once if that is past. It comes before any
+    /// message that is due then.
+    fn schedule(&mut self, at: Time, task: Task);
+
+    /// Calls `act` with the run, and with a time no earlier than that of any call before. Then
+    /// schedules the tasks that the run has.
+    fn with_run<T>(&mut self, act: impl FnOnce(&mut Run<'_>, Time) -> T) -> T;
+}

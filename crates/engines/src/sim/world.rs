@@ -1,0 +1,54 @@
+//! Virtual time, and everything that is waiting for it.
+
+use mutexlab_harness::Time;
+
+use super::in_flight::InFlight;
+use crate::agenda::Agenda;
+use crate::host::Host;
+use crate::run::Run;
+use crate::spec::RunSpec;
+use crate::task::{Batch, Packet, Task};
+
+pub struct World<'a, M> {
+    pub now: Time,
+    pub in_flight: InFlight<M>,
+    pub agenda: Agenda<Task>,
+    pub run: Run<'a>,
+}
+
+impl<'a, M: Clone> World<'a, M> {
+    pub fn new(spec: RunSpec<'a>, run: Run<'a>, now: Time) -> Self {
+        Self { now, in_flight: InFlight::new(spec.setting), agenda: Agenda::new(), run }
+    }
+}
+
+impl<M: Clone> Host<M> for World<'_, M> {
+    #[inline]
+    fn now(&self) -> Time {
+        self.now
+    }
+
+    #[inline(always)]
+    fn post(&mut self, at: Time, packet: Packet<M>) {
+        self.in_flight.push(at, packet);
+    }
+
+    #[inline(always)]
+    fn post_batch(&mut self, at: Time, batch: Batch<M>) {
+        self.in_flight.push_batch(at, batch);
+    }
+
+    #[inline]
+    fn schedule(&mut self, at: Time, task: Task) {
+        self.agenda.push(at.max(self.now), task.rank(), task);
+    }
+
+    #[inline(always)]
+    fn with_run<T>(&mut self, act: impl FnOnce(&mut Run<'_>, Time) -> T) -> T {
+        let answer = act(&mut self.run, self.now);
+        while let Some((at, task)) = self.run.take_task() {
+            self.schedule(at, task);
+        }
+        answer
+    }
+}

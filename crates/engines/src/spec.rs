@@ -1,0 +1,24 @@
+//! Which run an engine is to carry out.
+
+use mutexlab_harness::monitor::Role;
+use mutexlab_harness::setting::Setting;
+
+#[derive(Clone, Copy)]
+pub struct RunSpec<'a> {
+    pub setting: &'a Setting,
+    pub seed: u64,
+    pub role: Role,
+    /// How many processes one lock has, servers included.
+    pub processes: usize,
+    /// Whether anything comes of what a timeout detector suspects.
+    pub needs_heartbeats: bool,
+    pub keeps_log: bool,
+}
+
+impl RunSpec<'_> {
+    /// Whether a process can stop, a message be lost or a peer be suspected.
+    pub fn has_faults(&self) -> bool {
+        !self.setting.faults.is_empty()
+            || (self.needs_heartbeats && self.setting.detector_can_err())
+    }
+}
