@@ -70,4 +70,11 @@ mod tests {
         assert_eq!(trimmed(100.0, 0), "100");
         assert_eq!([0.0123, 0.99999, 14.0, 4000.0].map(|x| decimals_for(x, 3)), [4, 2, 1, 0]);
     }
+
+    #[test]
+    fn words_fit_into_a_sentence() {
+        assert_eq!([1, 1200].map(|count| counted(count, "run")), ["1 run", "1,200 runs"]);
+        assert_eq!(["light load", "loss:1%"].map(capitalized), ["Light load", "loss:1%"]);
+        assert_eq!(printable("a\n\u{1b}[2J"), "a  [2J");
+    }
 }

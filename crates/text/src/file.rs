@@ -21,11 +21,16 @@ pub fn read_text(path: &Path, most_megabytes: u64) -> Result<String, BadInput> {
     if bytes.len() as u64 > limit {
         refuse!("is larger than the limit of {most_megabytes} MB; give a part of it");
     }
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(decode(&bytes)?.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// The text in `bytes`, which are UTF-8 unless a byte-order mark says UTF-16.
+pub fn decode(bytes: &[u8]) -> Result<String, BadInput> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     if malformed {
         refuse!("is not UTF-8 text; save it as UTF-8 (in a spreadsheet, as \"CSV UTF-8\")");
     }
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(text.into_owned())
 }
 
 #[cfg(test)]

@@ -1,4 +1,8 @@
 //! Numbers and tables as people read, write and save them.
+//!
+//! Reading goes from [`mod@file`] (bytes to text) through [`table`] (text to cells) to [`number`].
+//! Writing has [`figure`] for a number in prose, [`layout`] for a terminal, and [`sheet`] for CSV
+//! and JSON.
 
 pub mod figure;
 pub mod file;

@@ -35,7 +35,25 @@ impl Notation {
 
     /// The exact value of `text`.
     pub fn parse(self, text: &str) -> Result<Decimal, BadInput> {
-        let not_a_number = || bad_input!("`{text}` is not a number; write one such as 12.5");
+        let plain = self.respell(text)?.plain;
+        let parsed = if plain.contains(['e', 'E']) {
+            // A rounding error such as 1.1102230246251565e-16 has more places than a `Decimal`.
+            let tiny = || plain.parse().ok().filter(|number: &f64| number.abs() < 1.0);
+            Decimal::from_scientific(&plain).ok().or_else(|| Decimal::from_f64_retain(tiny()?))
+        } else {
+            plain.parse().ok()
+        };
+        parsed.ok_or_else(|| not_a_number(text))
+    }
+
+    /// The nearest `f64` to `text`, in a file that a program wrote without thousands separators. A
+    /// mark that would be one is a sign of damage there, so it gives `None`, as all but a number does.
+    pub fn parse_ungrouped(self, text: &str) -> Option<f64> {
+        let number = self.respell(text).ok().filter(|number| !number.was_grouped)?;
+        number.plain.parse().ok().filter(|value: &f64| value.is_finite())
+    }
+
+    fn respell(self, text: &str) -> Result<Respelled, BadInput> {
         let mark = match evident_decimal_mark(text).or(self.decimal_mark) {
             Some(mark) => mark,
             None if text.contains(['.', ',']) && text.ends_with(|c: char| c.is_ascii_digit()) => {
@@ -50,19 +68,22 @@ impl Notation {
         let groups: Vec<&str> =
             whole.split(|c| c == other_mark(mark) || GROUPING.contains(&c)).collect();
         if groups[1..].iter().any(|group| group.len() != 3) {
-            return Err(not_a_number());
+            return Err(not_a_number(text));
         }
         let point = if fraction.is_empty() { "" } else { "." };
         let plain = format!("{}{point}{fraction}", groups.concat()).replace('−', "-");
-        let parsed = if plain.contains(['e', 'E']) {
-            // A rounding error such as 1.1102230246251565e-16 has more places than a `Decimal`.
-            let tiny = || plain.parse().ok().filter(|number: &f64| number.abs() < 1.0);
-            Decimal::from_scientific(&plain).ok().or_else(|| Decimal::from_f64_retain(tiny()?))
-        } else {
-            plain.parse().ok()
-        };
-        parsed.ok_or_else(not_a_number)
+        Ok(Respelled { plain, was_grouped: groups.len() > 1 })
     }
+}
+
+/// A number with a decimal point, and without thousands separators.
+struct Respelled {
+    plain: String,
+    was_grouped: bool,
+}
+
+fn not_a_number(text: &str) -> BadInput {
+    bad_input!("`{text}` is not a number; write one such as 12.5")
 }
 
 /// Whether `text` is a number in some notation.
@@ -121,6 +142,18 @@ mod tests {
         assert_eq!(first(&["1.250", "0,5"], b';').unwrap(), "1250");
         assert_eq!(first(&["1.250", "7"], b',').unwrap(), "1.25");
         assert_eq!(first(&["1,250", "7"], b';').unwrap(), "1.25");
+    }
+
+    #[test]
+    fn an_ungrouped_number_keeps_every_bit_and_has_no_thousands() {
+        let comma = Notation::of(["0,5"].into_iter(), b';');
+        for value in [0.1 + 0.2, 1.25e-40, -3e40, 1.125] {
+            assert_eq!(Notation::POINT.parse_ungrouped(&value.to_string()), Some(value));
+            assert_eq!(comma.parse_ungrouped(&value.to_string().replace('.', ",")), Some(value));
+        }
+        for text in ["2.000", "1 250", "NaN", "inf", ""] {
+            assert_eq!(comma.parse_ungrouped(text), None, "{text}");
+        }
     }
 
     #[test]

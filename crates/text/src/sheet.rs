@@ -49,10 +49,12 @@ impl Row {
 pub struct Sheet(pub Vec<Row>);
 
 impl Sheet {
+    /// The header and the rows, or nothing if there are no rows.
     pub fn to_csv(&self) -> String {
         self.0.first().map(Row::header).into_iter().chain(self.0.iter().map(Row::to_line)).collect()
     }
 
+    /// An array of objects, with `null` for an empty cell.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(&self.0).expect("rows are plain data") + "\n"
     }
@@ -81,4 +83,32 @@ pub fn as_text_cell(text: &str) -> String {
     let risky =
         text.starts_with(['=', '+', '-', '@', TEXT_MARK]) || text.starts_with(char::is_whitespace);
     if risky { format!("{TEXT_MARK}{text}") } else { text.to_owned() }
+}
+
+/// The text that [`as_text_cell`] made `cell` from.
+pub fn from_text_cell(cell: &str) -> &str {
+    let cell = cell.trim_start();
+    cell.strip_prefix(TEXT_MARK).unwrap_or(cell)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_written_in_full_and_an_empty_cell_is_null() {
+        let row = Row::default().with("whole", 3.0).with("tiny", 2.5e-7).with("none", None::<f64>);
+        let sheet = Sheet(vec![row.with("text", "a,b")]);
+        assert_eq!(sheet.to_csv(), "whole,tiny,none,text\n3,0.00000025,,\"a,b\"\n");
+        assert!(sheet.to_json().contains("\"none\": null"));
+    }
+
+    #[test]
+    fn text_that_looks_like_a_formula_is_marked_and_comes_back() {
+        for text in ["=1+1", "+1", "-a", "@east", "'quoted'", " indented"] {
+            assert_eq!(as_text_cell(text), format!("'{text}"));
+            assert_eq!(from_text_cell(&as_text_cell(text)), text);
+        }
+        assert_eq!(as_text_cell("plain"), "plain");
+    }
 }

@@ -1,12 +1,13 @@
 //! CSV with any common separator, title lines above the header, and blank rows anywhere.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 
 use csv::StringRecord;
 use mutexlab_harness::{BadInput, refuse};
 
 use super::number::is_quantity;
 
+/// What may stand between cells, in the order of preference.
 pub const SEPARATORS: [u8; 4] = *b",;\t|";
 /// The header is looked for in this many rows at the top of a file.
 pub const HEADER_SEARCH_ROWS: usize = 100;
@@ -18,6 +19,8 @@ const SAMPLE_ROWS: usize = 1_000;
 pub struct Row {
     /// Where the row starts in its file, counted from 1.
     pub line: usize,
+    /// The same in bytes, which orders rows whatever ends their lines.
+    offset: u64,
     record: StringRecord,
 }
 
@@ -30,7 +33,12 @@ impl Row {
     /// The cell in `column`, which is empty if the row ends sooner.
     pub fn cell(&self, column: usize) -> &str {
         // A quote that follows a space is not one to the CSV parser.
-        self.record.get(column).unwrap_or_default().trim().trim_matches('"').trim()
+        self.verbatim(column).trim().trim_matches('"').trim()
+    }
+
+    /// The cell in `column` with its outer spaces and quotes, for text that must come back unchanged.
+    pub fn verbatim(&self, column: usize) -> &str {
+        self.record.get(column).unwrap_or_default()
     }
 
     /// The number of cells up to the last that holds something.
@@ -63,7 +71,9 @@ impl Row {
 /// A header and the rows round it.
 pub struct Table<'a> {
     text: &'a str,
+    /// What stands between its cells.
     pub separator: u8,
+    /// The row that names its columns.
     pub header: Row,
     /// The length of a whole row. It is more than the header's if every row ends in a separator.
     row_length: usize,
@@ -80,25 +90,39 @@ impl<'a> Table<'a> {
                 let below = &sample[index + 1..];
                 let rating = likeness(row, below);
                 if rating > 0 {
-                    let lengths = below.iter().filter(|row| row.width() > 1).map(Row::length);
-                    let row_length = lengths.min().unwrap_or(0).max(row.length());
-                    let header = row.clone();
-                    candidates.push((rating, Self { text, separator, header, row_length }));
+                    candidates.push((rating, Self::new(text, separator, row.clone(), below)));
                 }
             }
         }
         candidates.into_iter().min_by_key(|(rating, _)| Reverse(*rating)).map(|(_, table)| table)
     }
 
+    /// The table under the first row that `is_header`, however far down that is. It suits a file
+    /// whose header is known by a name.
+    pub fn under(text: &'a str, is_header: impl Fn(&Row) -> bool) -> Option<Self> {
+        SEPARATORS.into_iter().find_map(|separator| {
+            let mut rows = rows(text, separator);
+            let header = rows.find(&is_header)?;
+            let below: Vec<Row> = rows.take(SAMPLE_ROWS).collect();
+            Some(Self::new(text, separator, header, &below))
+        })
+    }
+
+    fn new(text: &'a str, separator: u8, header: Row, below: &[Row]) -> Self {
+        let lengths = below.iter().filter(|row| row.width() > 1).map(Row::length);
+        let row_length = lengths.min().unwrap_or(0).max(header.length());
+        Self { text, separator, header, row_length }
+    }
+
     /// The rows above the header: titles, or data that sorting the file has put there.
     pub fn rows_above(&self) -> impl Iterator<Item = Row> {
-        rows(self.text, self.separator).take_while(|row| row.line < self.header.line)
+        rows(self.text, self.separator).take_while(|row| row.offset < self.header.offset)
     }
 
     /// The rows below the header, without the repeats of it that joining files leaves.
     pub fn rows(&self) -> impl Iterator<Item = Row> {
         rows(self.text, self.separator)
-            .filter(|row| row.line > self.header.line && !row.cells().eq(self.header.cells()))
+            .filter(|row| row.offset > self.header.offset && !row.cells().eq(self.header.cells()))
     }
 
     /// Refuses a file in which a stray quote hides rows.
@@ -107,6 +131,18 @@ impl<'a> Table<'a> {
             return Ok(());
         }
         rows(self.text, self.separator).try_for_each(|row| row.check_quotes(self.separator))
+    }
+
+    /// Whether `row` has fewer cells than a whole row, or more. It suits a file that a program wrote
+    /// with every cell; people leave empty ones out, which [`fit`](Self::fit) allows.
+    pub fn compare_length(&self, row: &Row) -> Ordering {
+        if row.length() < self.header.length() {
+            Ordering::Less
+        } else if row.length() > self.row_length || row.width() > self.header.length() {
+            Ordering::Greater
+        } else {
+            Ordering::Equal
+        }
     }
 
     /// Refuses a row with more than `width` cells, whose values would land in the wrong columns.
@@ -141,8 +177,9 @@ pub fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
         let position = record.position().expect("a record that was read has a position");
         // The position is that of the empty lines which the parser skipped before the record.
         let from_there = text.bytes().skip(position.byte() as usize);
-        let skipped = from_there.take_while(|&byte| byte == b'\n').count();
-        Row { line: position.line() as usize + skipped, record }
+        let line_ends = from_there.take_while(|byte| b"\r\n".contains(byte));
+        let skipped = line_ends.filter(|&byte| byte == b'\n').count();
+        Row { line: position.line() as usize + skipped, offset: position.byte(), record }
     };
     reader.into_records().map(located).filter(|row| row.width() > 0)
 }
@@ -161,6 +198,54 @@ mod tests {
         let rows = read("Times, in ms\n\n;\na;b\n\n\n1,5; \"x\"\n ; \n\"two\nlines\";y\na;b\n3;z");
         let expected = [(7, "1,5/x"), (9, "two\nlines/y"), (12, "3/z")];
         assert_eq!(rows, expected.map(|(line, cells)| (line, cells.to_owned())));
+    }
+
+    fn table(text: &str) -> Table<'_> {
+        Table::under(text, |row| row.cell(0) == "a").unwrap()
+    }
+
+    #[test]
+    fn a_header_that_is_known_by_name_is_found_under_any_number_of_notes() {
+        let text = "a note\n".repeat(2 * HEADER_SEARCH_ROWS) + "a;b\n1;2\n";
+        assert_eq!(table(&text).rows().next().unwrap().cell(1), "2");
+    }
+
+    #[test]
+    fn any_line_end_gives_the_same_rows() {
+        assert_eq!(read("a,b\r\n\r\n1,2\r\n"), [(3, "1/2".to_owned())]);
+        assert_eq!(read("title\ra,b\r1,2\r")[0].1, "1/2");
+    }
+
+    #[test]
+    fn a_verbatim_cell_keeps_its_spaces_and_quotes() {
+        let row = rows("\"say \"\"x\"\" \"", b',').next().unwrap();
+        assert_eq!(row.verbatim(0), "say \"x\" ");
+    }
+
+    #[test]
+    fn a_lost_or_stray_separator_changes_the_length_of_a_row() {
+        let lengths = |text| {
+            let table = table(text);
+            table.rows().map(|row| table.compare_length(&row)).collect::<Vec<_>>()
+        };
+        assert_eq!(
+            lengths("a,b,c\n1,2,\n1,2\n1,2,5,\n"),
+            [Ordering::Equal, Ordering::Less, Ordering::Greater]
+        );
+        assert_eq!(lengths("a,b\n1,2,\n1,2,5\n"), [Ordering::Equal, Ordering::Greater]);
+    }
+
+    #[test]
+    fn a_decimal_comma_that_spills_into_an_empty_column_does_not_fit() {
+        let table = table("a,b,c\nx,1,\nx,1,5,\n");
+        let fits: Vec<bool> = table.rows().map(|row| table.fit(&row, 3).is_ok()).collect();
+        assert_eq!(fits, [true, false]);
+    }
+
+    #[test]
+    fn a_quote_that_takes_in_rows_is_refused_with_its_line() {
+        assert!(table("a,b\n\"two\nlines\",1\n").check_quotes().is_ok());
+        assert!(table("a,b\n\"x,1\ny,2\n").check_quotes().unwrap_err().0.starts_with("line 2:"));
     }
 
     #[test]
