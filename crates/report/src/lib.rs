@@ -1,28 +1,17 @@
-//! Result files, statistics, charts and pages of mutexlab.
+//! Presents the [`Results`](mutexlab_results::Results) of an experiment to a reader.
 //!
-//! A [`Plan`] says which runs an experiment has. A [`Folder`] saves them as they finish and turns
-//! them into [`Results`], from which every table, chart and page is made.
+//! [`terminal_table`] gives the table that a command prints. [`render()`] gives the findings, pages
+//! and charts that a result folder stores. Nothing here reads or writes a file.
 
-mod baseline;
+mod axis;
 mod chart;
-mod contest;
-mod course;
-mod factor;
-mod files;
 mod findings;
-mod folder;
-mod manifest;
 mod page;
 mod picture;
-mod plan;
-mod reliance;
-mod results;
-mod statistics;
-mod summary;
+mod remarks;
+mod render;
+mod sample;
 mod table;
 
-pub use folder::Folder;
-pub use plan::{Plan, PlannedSetting, RunRecord, Shard};
-pub use results::{Failure, Results};
-pub use statistics::Estimate;
-pub use summary::Summary;
+pub use render::render;
+pub use table::terminal_table;

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
 use mutexlab_harness::Error;
-use mutexlab_report::Results;
+use mutexlab_results::{FolderError, Results};
 
 /// What stdout gets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -36,7 +36,7 @@ pub fn print(text: &str) -> Result<(), Error> {
 /// Writes the summary of `results` to stdout.
 pub fn print_summary(results: &Results, format: Format) -> Result<(), Error> {
     print(&match format {
-        Format::Table => results.table(),
+        Format::Table => mutexlab_report::terminal_table(results),
         Format::Csv => results.summary_csv(),
         Format::Json => results.summary_json(),
     })
@@ -98,4 +98,22 @@ pub fn new_folder(command: &str) -> Result<PathBuf, Error> {
         }
         path = parent.join(format!("{time}-{command}-{attempt}"));
     }
+}
+
+/// Says which flags get round a folder that results cannot be saved to.
+pub fn with_remedy(error: FolderError) -> Error {
+    let remedy = match &error {
+        FolderError::InUse(_) => "wait for it, or choose another --out",
+        FolderError::NotEmpty(..) => "give --out a new or empty folder",
+        FolderError::OtherExperiment(..) => "choose another --out, or replace it with --overwrite",
+        FolderError::OtherRuns(_) | FolderError::Unfinished(_) => {
+            "choose another --out, or --overwrite"
+        }
+        FolderError::Unwritable(..) | FolderError::Other(_) => "choose another --out",
+        FolderError::Interrupted(path, _) => &format!(
+            "the runs so far are kept, so mend that and resume by running the same command with --out {}",
+            path.display()
+        ),
+    };
+    error.with_remedy(remedy)
 }

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use mutexlab_harness::{Error, Verdict, refuse};
-use mutexlab_report::Results;
+use mutexlab_results::{join_shards, save_finished};
 
 use super::logs::Logs;
 use super::output::{self, Format};
 
 const EXAMPLES: &str = "\
 Examples:
-  mutexlab report results/scaling          draw it again, in place
+  mutexlab report results/runs/mine        draw it again, in place
   mutexlab report shard-* --out whole      join the shards of one experiment";
 
 #[derive(clap::Args)]
@@ -34,14 +34,15 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Verdict, Error> {
-    let results = Results::join(&args.folders)?;
+    let results = join_shards(&args.folders)?;
     let out = match (&args.out, &args.folders[..]) {
         _ if args.no_save => None,
         (Some(out), _) | (None, [out]) => Some(out),
         (None, _) => refuse!("the joined shards need a folder of their own; give --out DIR"),
     };
     if let Some(out) = out {
-        results.save(out, args.overwrite)?;
+        save_finished(&results, out, args.overwrite, mutexlab_report::render)
+            .map_err(output::with_remedy)?;
         Logs::of(out).replace_with(&args.folders)?;
     }
     output::print_summary(&results, args.format)?;

@@ -8,6 +8,9 @@ use mutexlab_harness::{BadInput, refuse};
 use super::key::{AUTO, Key};
 use super::range;
 
+/// The version of the experiment file's format.
+pub const FORMAT: i64 = 1;
+
 const MAX_VALUES_OF_A_KEY: usize = 10_000;
 
 /// A base, and the sweeps that vary it.

@@ -1,10 +1,10 @@
 //! From flags and files to validated settings. Nothing runs until all of them are known to be good.
 
+mod combination;
 mod definition;
 mod flags;
 mod identity;
 mod key;
-mod point;
 mod range;
 mod read;
 mod regions;
@@ -18,19 +18,17 @@ use std::sync::Arc;
 use mutexlab_harness::random::seed_of_run;
 use mutexlab_harness::setting::Setting;
 use mutexlab_harness::{BadInput, names, refuse};
-use mutexlab_report::{Plan, PlannedSetting};
+use mutexlab_results::{Plan, PlannedSetting};
 
+use self::combination::Combination;
 use self::definition::{Definition, Sweep, Variant};
 pub use self::flags::Flags;
 use self::identity::Identity;
 pub use self::key::Key;
-use self::point::Point;
 use self::regions::Regions;
 pub use self::repeat::quote;
 use crate::{Algorithm, Lab};
 
-/// The version of the experiment file's format.
-const FORMAT: i64 = 1;
 const MAX_SETTINGS: usize = 100_000;
 const MAX_RUNS: usize = 1_000_000;
 
@@ -97,21 +95,21 @@ impl Experiment {
         let mut all_runs: usize =
             self.plan.settings.iter().map(|planned| planned.seeds.len()).sum();
         let mut seen = HashSet::new();
-        for point in Point::all(&sweep.choices) {
-            let setting = Arc::new(point.setting(regions)?);
+        for combination in Combination::all(&sweep.choices) {
+            let setting = Arc::new(combination.setting(regions)?);
             algorithms.iter().try_for_each(|algorithm| setting.validate(algorithm.about()))?;
-            let row = point.row(&setting)?;
+            let row = combination.row(&setting)?;
             if !seen.insert(Identity::of(&setting, &row)) {
                 continue;
             }
-            let (seed, runs) = (point.seed()?, point.runs(setting.engine)?);
+            let (seed, runs) = (combination.seed()?, combination.runs(setting.engine)?);
             all_runs += runs * algorithms.len();
             if all_runs > MAX_RUNS {
                 refuse!("this experiment has over {MAX_RUNS} runs; lower --runs, or sweep less");
             }
             let seeds: Vec<u64> = (0..runs).map(|run| seed_of_run(seed, run)).collect();
             let spelling: Arc<[_]> =
-                point.texts().map(|(key, text)| (key, text.to_owned())).collect();
+                combination.texts().map(|(key, text)| (key, text.to_owned())).collect();
             for (variant, algorithm) in variants.iter().zip(&algorithms) {
                 let mut row = row.clone();
                 row.algorithm.clone_from(&variant.spec);

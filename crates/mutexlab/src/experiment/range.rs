@@ -37,11 +37,13 @@ pub fn expand(text: &str, shape: Shape) -> Result<Vec<String>, BadInput> {
         refuse!("`{text}` runs backwards; put the lower end first");
     }
 
-    let points = |least| match amount.trim().parse::<usize>() {
-        Ok(points) if (least..=MAX_POINTS).contains(&points) => Ok(points),
+    let combinations = |least| match amount.trim().parse::<usize>() {
+        Ok(combinations) if (least..=MAX_POINTS).contains(&combinations) => Ok(combinations),
         _ => Err(bad_input!("`{text}` needs from {least} to {MAX_POINTS} points")),
     };
-    let shares = |points: usize| (0..points).map(move |point| point as f64 / (points - 1) as f64);
+    let shares = |combinations: usize| {
+        (0..combinations).map(move |combination| combination as f64 / (combinations - 1) as f64)
+    };
     let values: Vec<f64> = match spacing.trim() {
         "step" => {
             let step = unit.read(amount)?;
@@ -52,16 +54,17 @@ pub fn expand(text: &str, shape: Shape) -> Result<Vec<String>, BadInput> {
                     "`{text}` has more than {MAX_POINTS} points; take a larger step, or use :log="
                 );
             }
-            (0..=steps as usize).map(|point| from + step * point as f64).collect()
+            (0..=steps as usize).map(|combination| from + step * combination as f64).collect()
         }
-        "points" => shares(points(2)?).map(|share| from + (to - from) * share).collect(),
+        "points" => shares(combinations(2)?).map(|share| from + (to - from) * share).collect(),
         "log" if from == 0.0 => refuse!("a log range cannot start at 0; list 0 beside the range"),
         "log" => {
             let between = |share: f64| match from * libm::pow(to / from, share) {
                 value if unit == Unit::Count => value,
                 value => to_digits(value, 3),
             };
-            let inner = shares(points(2)?).filter(|&share| share > 0.0 && share < 1.0).map(between);
+            let inner =
+                shares(combinations(2)?).filter(|&share| share > 0.0 && share < 1.0).map(between);
             [from].into_iter().chain(inner).chain([to]).collect()
         }
         other => refuse!("a range has no `{other}`; space it with step=, points= or log="),
@@ -77,7 +80,7 @@ impl Unit {
     fn read(self, text: &str) -> Result<f64, BadInput> {
         let text = text.trim();
         match self {
-            Self::Count => super::point::count(text).map(|count| count as f64),
+            Self::Count => super::combination::count(text).map(|count| count as f64),
             Self::Time => text.parse().map(|time: Time| time.nanos() as f64),
             Self::Rate => match text.trim_end_matches("/s").parse() {
                 Ok(rate @ 0.0..=f64::MAX) => Ok(rate),

@@ -6,8 +6,7 @@ use mutexlab_harness::{BadInput, bad_input, names, refuse};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::FORMAT;
-use super::definition::{Choices, Definition, Sweep, Values, Variant};
+use super::definition::{Choices, Definition, FORMAT, Sweep, Values, Variant};
 use super::key::{Key, Shape};
 
 const MOST_MEGABYTES: u64 = 20;

@@ -2,8 +2,7 @@
 
 use toml::{Table, Value};
 
-use super::FORMAT;
-use super::definition::{Choices, Definition, Variant};
+use super::definition::{Choices, Definition, FORMAT, Variant};
 use super::key::{Key, Shape};
 use super::regions::Regions;
 

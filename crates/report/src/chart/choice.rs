@@ -3,23 +3,24 @@
 use indexmap::IndexSet;
 use mutexlab_harness::names::in_words;
 use mutexlab_harness::rows::{Engine, Metric, SettingRow};
-
-use super::canvas::Canvas;
-use super::rows::{Panel, Row};
-use super::{Draft, Outline, Section, bars, details, lines, map};
-use crate::Summary;
-use crate::baseline::JUDGED;
-use crate::contest::{Contest, Entrant, Outcome, Sweep, group_by, sampled};
-use crate::course::{Course, Strand};
-use crate::factor::{self, Factor};
-use crate::picture::Picture;
-use crate::reliance::Reliance;
+use mutexlab_results::factor::{self, Factor};
+use mutexlab_results::{
+    Candidate, Comparison, FaultDetection, JUDGED, Outcome, Summary, Sweep, group_by,
+};
 use mutexlab_text::figure::capitalized;
 
+use super::canvas::Canvas;
+use super::draft::{Draft, Outline, Section};
+use super::rows::{Panel, PanelRow};
+use super::{bars, details, lines, map};
+use crate::axis::{AxisView, CrossSection};
+use crate::picture::Picture;
+use crate::sample::sampled;
+
 const PANELS_A_CHART: usize = 6;
-/// The most panels that a metric gets along the longest course, or as bars.
+/// The most panels that a metric gets along the longest view, or as bars.
 const MOST_PANELS: usize = 2 * PANELS_A_CHART;
-/// The most panels that any other view gets.
+/// The most panels that any other kind of chart gets.
 const FEW_PANELS: usize = 4;
 
 const WITH_FAULTS: [Metric; 5] = [
@@ -32,17 +33,17 @@ const WITH_FAULTS: [Metric; 5] = [
 const MAPPED: [Metric; 4] =
     [Metric::MessagesPerEntry, Metric::WaitMean, Metric::WaitP99, Metric::Throughput];
 
-pub(super) fn drafts<'s>(sweep: &'s Sweep, courses: &'s [Course]) -> Vec<Draft<'s>> {
-    let has_faults = sweep.contests.iter().any(|contest| !contest.row().faults.is_empty());
+pub(super) fn drafts<'s>(sweep: &'s Sweep, views: &'s [AxisView]) -> Vec<Draft<'s>> {
+    let has_faults = sweep.comparisons.iter().any(|comparison| !comparison.row().faults.is_empty());
     let metrics = if has_faults { &WITH_FAULTS[..] } else { &JUDGED[..] };
     let mut drafts = Vec::new();
-    for (rank, course) in courses.iter().enumerate() {
+    for (rank, view) in views.iter().enumerate() {
         drafts.extend(
-            metrics.iter().flat_map(|&it| explained(sweep, it, line_charts(course, rank, it))),
+            metrics.iter().flat_map(|&it| explained(sweep, it, line_charts(view, rank, it))),
         );
     }
-    let off_course = |contest: &&Contest| courses.iter().all(|course| !course.covers(contest));
-    let bar_panels = panels(sweep, sweep.contests.iter().filter(off_course));
+    let off_axis = |comparison: &&Comparison| views.iter().all(|view| !view.covers(comparison));
+    let bar_panels = panels(sweep, sweep.comparisons.iter().filter(off_axis));
     drafts.extend(metrics.iter().flat_map(|&it| explained(sweep, it, bar_charts(&bar_panels, it))));
     drafts.extend(MAPPED.into_iter().filter_map(|metric| map_chart(sweep, metric)));
     drafts.extend(detail_charts(sweep));
@@ -53,36 +54,41 @@ pub(super) fn drafts<'s>(sweep: &'s Sweep, courses: &'s [Course]) -> Vec<Draft<'
 fn explained<'s>(sweep: &Sweep, metric: Metric, mut drafts: Vec<Draft<'s>>) -> Vec<Draft<'s>> {
     if metric == Metric::Recovery {
         let recovering =
-            sweep.contests.iter().flat_map(|it| it.recovering().into_values().flatten());
-        let mut by_reliance =
-            group_by(recovering, |entrant| Reliance::of(entrant.summary).to_string());
-        by_reliance.shift_remove("");
-        let note = |(reliance, entrants): (String, Vec<&Entrant>)| {
-            let names: IndexSet<_> = entrants.iter().map(|entrant| &entrant.name).collect();
-            format!(" {}: {}.", capitalized(&reliance), in_words(names))
+            sweep.comparisons.iter().flat_map(|it| it.recovering().into_values().flatten());
+        let mut by_detection =
+            group_by(recovering, |candidate| FaultDetection::of(candidate.summary).to_string());
+        by_detection.shift_remove("");
+        let note = |(detection, candidates): (String, Vec<&Candidate>)| {
+            let names: IndexSet<_> = candidates.iter().map(|candidate| &candidate.name).collect();
+            format!(" {}: {}.", capitalized(&detection), in_words(names))
         };
-        let notes: String = by_reliance.into_iter().map(note).collect();
+        let notes: String = by_detection.into_iter().map(note).collect();
         drafts.iter_mut().for_each(|draft| draft.caveat += &notes);
     }
     drafts
 }
 
-fn line_charts<'s>(course: &'s Course, rank: usize, metric: Metric) -> Vec<Draft<'s>> {
-    let has_figure =
-        |strand: &&Strand| lines::summaries(strand).any(|s| bars::figure(s, metric).is_some());
-    let strands =
-        course.strands.iter().filter(has_figure).map(|strand| lines::trimmed(strand, metric));
-    let strands = engines_together(strands, |strand| strand.row(), course.axis.factor);
-    let against = course.axis.title.split(" (").next().unwrap_or_default().to_lowercase();
+fn line_charts<'s>(view: &'s AxisView, rank: usize, metric: Metric) -> Vec<Draft<'s>> {
+    let has_figure = |cross_section: &&CrossSection| {
+        lines::summaries(cross_section).any(|s| bars::figure(s, metric).is_some())
+    };
+    let cross_sections = view
+        .cross_sections
+        .iter()
+        .filter(has_figure)
+        .map(|cross_section| lines::trimmed(cross_section, metric));
+    let cross_sections =
+        engines_together(cross_sections, |cross_section| cross_section.row(), view.axis.factor);
+    let against = view.axis.title.split(" (").next().unwrap_or_default().to_lowercase();
     let outline = Outline::new(
         Section::Figures,
-        format!("{}-by-{}", file_name(metric), course.axis.name),
+        format!("{}-by-{}", file_name(metric), view.axis.name),
         format!("{} against {against}", metric.title()),
     );
     let most = if rank == 0 { MOST_PANELS } else { FEW_PANELS };
     let outline = Outline { rank: 2 * rank, ..outline };
-    pages(outline, strands, most, move |canvas, page| {
-        lines::draw(canvas, page, course.axis, metric)
+    pages(outline, cross_sections, most, move |canvas, page| {
+        lines::draw(canvas, page, view.axis, metric)
     })
 }
 
@@ -99,19 +105,17 @@ fn map_chart<'s>(sweep: &'s Sweep, metric: Metric) -> Option<Draft<'s>> {
         return None;
     }
     let decided =
-        |c: &&Contest| matches!(c.outcome(metric), Outcome::Winner { .. } | Outcome::Tie(_));
-    let mut territories =
-        group_by(&sweep.contests, |c| capitalized(&factor::describe(&others, c.row())));
-    territories.retain(|_, contests| contests.iter().any(decided));
+        |c: &&Comparison| matches!(c.outcome(metric), Outcome::Winner { .. } | Outcome::Tie(_));
+    let mut panels =
+        group_by(&sweep.comparisons, |c| capitalized(&factor::describe(&others, c.row())));
+    panels.retain(|_, comparisons| comparisons.iter().any(decided));
     let title = format!("The best algorithm by {}", metric.title().to_lowercase());
     let outline = Outline {
         rank: 1,
         ..Outline::new(Section::Map, format!("best-{}", file_name(metric)), title)
     };
-    pages(outline, Vec::from_iter(territories), 2, move |canvas, page| {
-        map::draw(canvas, page, metric)
-    })
-    .pop()
+    pages(outline, Vec::from_iter(panels), 2, move |canvas, page| map::draw(canvas, page, metric))
+        .pop()
 }
 
 fn detail_charts<'s>(sweep: &'s Sweep) -> Vec<Draft<'s>> {
@@ -120,19 +124,21 @@ fn detail_charts<'s>(sweep: &'s Sweep) -> Vec<Draft<'s>> {
         ..Outline::new(section, name.into(), title.into())
     };
     // Of many sizes of cluster, the middle one is the most telling.
-    let sizes = group_by(&sweep.contests, |contest| contest.row().nodes);
+    let sizes = group_by(&sweep.comparisons, |comparison| comparison.row().nodes);
     let typical = match sizes.len() {
-        count if sweep.contests.len() > FEW_PANELS && count > 1 => sizes[count / 2].clone(),
-        _ => sweep.contests.iter().collect(),
+        count if sweep.comparisons.len() > FEW_PANELS && count > 1 => sizes[count / 2].clone(),
+        _ => sweep.comparisons.iter().collect(),
     };
     let typical = panels(sweep, typical.into_iter());
     // Threads send the same messages as the simulator, which has more entries to show them by.
     let simulated = having(&typical, |summary| summary.row.engine == Engine::Sim);
     let counted = if simulated.is_empty() { &typical } else { &simulated };
-    let waits = having(&typical, |summary| summary.sound() && !summary.details.waits_ms.is_empty());
-    let kinds = having(counted, |summary| summary.sound() && !summary.details.kinds.is_empty());
+    let waits =
+        having(&typical, |summary| summary.is_comparable() && !summary.details.waits_ms.is_empty());
+    let kinds =
+        having(counted, |summary| summary.is_comparable() && !summary.details.kinds.is_empty());
     let timelines =
-        having(&panels(sweep, sweep.contests.iter()), |s| !s.details.timeline.is_empty());
+        having(&panels(sweep, sweep.comparisons.iter()), |s| !s.details.timeline.is_empty());
 
     let of_waits = outline(Section::Waits, "waits", "Distribution of waits");
     let of_kinds = outline(Section::Kinds, "message-kinds", "Messages by kind");
@@ -173,28 +179,36 @@ fn pages<'s, P: Clone + Send + Sync + 's>(
     panels.chunks(PANELS_A_CHART).enumerate().map(page).collect()
 }
 
-/// A panel for each contest or, for a lone algorithm, one with a row for each.
-fn panels<'s>(sweep: &'s Sweep, contests: impl Iterator<Item = &'s Contest<'s>>) -> Vec<Panel<'s>> {
-    let contests = engines_together(contests, |contest| contest.row(), Factor::Engine);
+/// A panel for each comparison or, for a lone algorithm, one with a row for each.
+fn panels<'s>(
+    sweep: &'s Sweep,
+    comparisons: impl Iterator<Item = &'s Comparison<'s>>,
+) -> Vec<Panel<'s>> {
+    let comparisons = engines_together(comparisons, |comparison| comparison.row(), Factor::Engine);
     let conditions = |row: &SettingRow| factor::describe(&sweep.varying, row);
-    let row = |name: String, entrant: &'s Entrant| Row {
+    let row = |name: String, candidate: &'s Candidate| PanelRow {
         name,
-        series: &entrant.name,
-        summary: entrant.summary,
+        series: &candidate.name,
+        summary: candidate.summary,
     };
-    if sweep.is_lone() && contests.len() > 1 {
-        let entrants = contests.iter().flat_map(|contest| &contest.entrants);
-        let rows: Vec<_> =
-            entrants.map(|entrant| row(conditions(&entrant.summary.row), entrant)).collect();
+    if sweep.is_lone() && comparisons.len() > 1 {
+        let candidates = comparisons.iter().flat_map(|comparison| &comparison.candidates);
+        let rows: Vec<_> = candidates
+            .map(|candidate| row(conditions(&candidate.summary.row), candidate))
+            .collect();
         let panel =
-            |rows: &[Row<'s>]| Panel { title: rows[0].series.to_owned(), rows: rows.to_vec() };
+            |rows: &[PanelRow<'s>]| Panel { title: rows[0].series.to_owned(), rows: rows.to_vec() };
         return rows.chunks(24).map(panel).collect();
     }
-    let panel = |contest: &'s Contest| Panel {
-        title: capitalized(&conditions(contest.row())),
-        rows: contest.entrants.iter().map(|entrant| row(entrant.name.clone(), entrant)).collect(),
+    let panel = |comparison: &'s Comparison| Panel {
+        title: capitalized(&conditions(comparison.row())),
+        rows: comparison
+            .candidates
+            .iter()
+            .map(|candidate| row(candidate.name.clone(), candidate))
+            .collect(),
     };
-    contests.into_iter().map(panel).collect()
+    comparisons.into_iter().map(panel).collect()
 }
 
 fn having<'s>(panels: &[Panel<'s>], test: impl Fn(&Summary) -> bool) -> Vec<Panel<'s>> {

@@ -1,20 +1,18 @@
 //! Charts of what lies behind the means: waits, kinds of message, and throughput over time.
 
 use mutexlab_harness::rows::{Metric, WAIT_QUANTILES};
+use mutexlab_results::{MessageKind, Summary};
+use mutexlab_text::figure::rough;
 
 use super::bars;
 use super::canvas::{Canvas, Spread, scales};
-use super::rows::{Frame, Lane, Panel};
+use super::rows::{Frame, Panel, RowArea};
 use super::scale::{Scale, extremes};
-use crate::Summary;
 use crate::picture::{Anchor, Colour, Font, Paint, Picture};
-use crate::summary::Kind;
-use crate::table::status;
-use mutexlab_text::figure::rough;
 
 fn wait_at(summary: &Summary, quantile: f64) -> Option<f64> {
     let place = WAIT_QUANTILES.iter().position(|&kept| kept == quantile)?;
-    summary.details.waits_ms.get(place).copied().filter(|_| summary.sound())
+    summary.details.waits_ms.get(place).copied().filter(|_| summary.is_comparable())
 }
 
 pub(super) fn waits(mut canvas: Canvas, panels: &[Panel]) -> Picture {
@@ -24,9 +22,9 @@ pub(super) fn waits(mut canvas: Canvas, panels: &[Panel]) -> Picture {
     };
     let scales = scales(&panels.iter().map(spread).collect::<Vec<_>>(), Scale::for_figures);
     let frame = Frame { columns: 2, row_height: 22.0, text_room: 14.0, axis_title: "Wait (ms)" };
-    frame.draw(&mut canvas, panels, &scales, |picture, lane, summary| {
-        if wait_box(picture, lane, summary).is_none() && !summary.sound() {
-            lane.warn(picture, lane.plot.left, summary);
+    frame.draw(&mut canvas, panels, &scales, |picture, area, summary| {
+        if wait_box(picture, area, summary).is_none() && !summary.is_comparable() {
+            area.warn(picture, area.plot.left, summary);
         }
     });
     canvas.finish(&[(
@@ -36,19 +34,19 @@ pub(super) fn waits(mut canvas: Canvas, panels: &[Panel]) -> Picture {
     )])
 }
 
-fn wait_box(picture: &mut Picture, lane: &Lane, summary: &Summary) -> Option<()> {
-    let x = |quantile| wait_at(summary, quantile).map(|wait| lane.x(wait));
-    let (colour, y) = (lane.style.colour, lane.y);
+fn wait_box(picture: &mut Picture, area: &RowArea, summary: &Summary) -> Option<()> {
+    let x = |quantile| wait_at(summary, quantile).map(|wait| area.x(wait));
+    let (colour, y) = (area.style.colour, area.y);
     picture.path([[x(0.0)?, y], [x(1.0)?, y]], Paint::Line(colour, 1.5));
     picture.rectangle([x(0.1)?, y - 7.0], [x(0.9)?, y + 7.0], colour.towards(Colour::WHITE, 0.55));
     picture.path([[x(0.5)?, y - 8.0], [x(0.5)?, y + 8.0]], Paint::Line(Colour::INK, 2.0));
-    lane.style.mark(picture, &[[x(0.99)?, y]]);
+    area.style.mark(picture, &[[x(0.99)?, y]]);
     Some(())
 }
 
 /// The kinds that were sent with their numbers per entry, the commonest first.
 fn common_kinds(summary: &Summary) -> Vec<(f64, &str)> {
-    let sent = |kind: &'_ Kind| kind.per_entry.filter(|&count| count > 0.0);
+    let sent = |kind: &'_ MessageKind| kind.per_entry.filter(|&count| count > 0.0);
     let kinds = summary.details.kinds.iter();
     let mut kinds: Vec<_> = kinds.filter_map(|kind| Some((sent(kind)?, &*kind.name))).collect();
     kinds.sort_by(|(a, _), (b, _)| b.total_cmp(a));
@@ -72,22 +70,22 @@ pub(super) fn kinds(mut canvas: Canvas, panels: &[Panel]) -> Picture {
     let widest = all.map(|summary| Font::LABEL.width(&kinds_in_words(summary))).fold(0.0, f64::max);
     let text_room = (widest + 10.0).min(280.0);
     let frame = Frame { columns: 1, row_height: 22.0, text_room, axis_title: "Messages per entry" };
-    frame.draw(&mut canvas, panels, &scales, |picture, lane, summary| {
+    frame.draw(&mut canvas, panels, &scales, |picture, area, summary| {
         if bars::figure(summary, Metric::MessagesPerEntry).is_none() {
-            return lane.warn(picture, lane.plot.left, summary);
+            return area.warn(picture, area.plot.left, summary);
         }
         let mut total = 0.0;
         let palenesses = [0.1, 0.55, 0.3, 0.75].into_iter().cycle();
         for ((count, _), paleness) in common_kinds(summary).into_iter().zip(palenesses) {
-            let colour = lane.style.colour.towards(Colour::WHITE, paleness);
-            let [left, right] = [total, total + count].map(|edge| lane.x(edge));
-            picture.rectangle([left, lane.y - 7.0], [right, lane.y + 7.0], colour);
+            let colour = area.style.colour.towards(Colour::WHITE, paleness);
+            let [left, right] = [total, total + count].map(|edge| area.x(edge));
+            picture.rectangle([left, area.y - 7.0], [right, area.y + 7.0], colour);
             total += count;
         }
-        let left = lane.x(total) + 6.0;
+        let left = area.x(total) + 6.0;
         let words =
-            Font::LABEL.fitted(&kinds_in_words(summary), lane.plot.right + text_room - left);
-        picture.text(&words, [left, lane.y], Font::LABEL, Anchor::Start);
+            Font::LABEL.fitted(&kinds_in_words(summary), area.plot.right + text_room - left);
+        picture.text(&words, [left, area.y], Font::LABEL, Anchor::Start);
     });
     canvas.finish(&[(true, "The parts of a bar come in the order in which they are named.")])
 }
@@ -101,14 +99,15 @@ pub(super) fn timeline(mut canvas: Canvas, panels: &[Panel]) -> Picture {
     };
     let most_rows = panels.iter().map(|panel| panel.rows.len()).max().unwrap_or(1);
     let row_height = (200.0 / most_rows as f64).clamp(26.0, 90.0).round();
-    let statuses = panels.iter().flat_map(Panel::summaries).map(status);
-    let text_room = statuses.map(|text| Font::ALARM.width(&text) + 10.0).fold(70.0, f64::max);
+    let statuses = panels.iter().flat_map(Panel::summaries).map(Summary::detailed_status);
+    let text_room =
+        statuses.map(|status| Font::ALARM.width(&status.to_string()) + 10.0).fold(70.0, f64::max);
     let frame = Frame { columns: 2, row_height, text_room, axis_title: "Time (ms)" };
     let scales: Vec<_> = panels.iter().map(scale).collect();
-    frame.draw(&mut canvas, panels, &scales, |picture, lane, summary| {
-        throughput_strip(picture, lane, summary, row_height - 6.0, peak);
-        if !summary.sound() {
-            lane.warn(picture, lane.plot.right, summary);
+    frame.draw(&mut canvas, panels, &scales, |picture, area, summary| {
+        throughput_area(picture, area, summary, row_height - 6.0, peak);
+        if !summary.is_comparable() {
+            area.warn(picture, area.plot.right, summary);
         }
     });
     let note = format!(
@@ -119,22 +118,28 @@ pub(super) fn timeline(mut canvas: Canvas, panels: &[Panel]) -> Picture {
     canvas.finish(&[(true, &note)])
 }
 
-fn throughput_strip(picture: &mut Picture, lane: &Lane, summary: &Summary, height: f64, peak: f64) {
-    let (slices, foot) = (&summary.details.timeline, lane.y + height / 2.0);
+fn throughput_area(
+    picture: &mut Picture,
+    area: &RowArea,
+    summary: &Summary,
+    height: f64,
+    peak: f64,
+) {
+    let (slices, foot) = (&summary.details.timeline, area.y + height / 2.0);
     let Some(last) = slices.last() else { return };
-    let feet = [[lane.x(last.to_ms), foot], [lane.plot.left, foot]];
+    let feet = [[area.x(last.to_ms), foot], [area.plot.left, foot]];
     let levels = slices.chunk_by(|a, b| a.throughput_per_s == b.throughput_per_s);
     let steps = levels.flat_map(|level| {
         let y = foot - height * level[0].throughput_per_s / peak;
-        [level[0].from_ms, level[level.len() - 1].to_ms].map(|time| [lane.x(time), y])
+        [level[0].from_ms, level[level.len() - 1].to_ms].map(|time| [area.x(time), y])
     });
-    let colour = lane.style.colour;
+    let colour = area.style.colour;
     picture.path(
         steps.chain(feet).collect::<Vec<_>>(),
         Paint::Fill(colour.towards(Colour::WHITE, 0.3)),
     );
     picture.path(feet, Paint::Line(colour, 1.0));
-    for x in slices.iter().filter_map(|slice| slice.fault_at_ms).map(|time| lane.x(time)) {
+    for x in slices.iter().filter_map(|slice| slice.fault_at_ms).map(|time| area.x(time)) {
         picture.path([[x, foot + 3.0], [x, foot - height - 3.0]], Paint::Line(Colour::ALARM, 1.5));
     }
 }

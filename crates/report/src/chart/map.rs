@@ -2,28 +2,30 @@
 
 use indexmap::IndexSet;
 use mutexlab_harness::rows::{Metric, SettingRow};
+use mutexlab_results::factor::Factor;
+use mutexlab_results::{Candidate, Comparison, Outcome, group_by};
+use mutexlab_text::figure::grouped;
 
 use super::canvas::{Canvas, MARGIN, ROOM};
-use crate::contest::{Contest, Entrant, Outcome, group_by, sampled};
-use crate::factor::Factor;
 use crate::picture::{Anchor, Colour, Font, Picture, Point};
-use mutexlab_text::figure::grouped;
+use crate::sample::sampled;
 
 const CELL_HEIGHT: f64 = 32.0;
 const MARKER_PITCH: f64 = 13.0;
 const MOST_COLUMNS: usize = 16;
 const MOST_ROWS: usize = 24;
 
-/// Contests that differ only in nodes and load, under a title.
-pub(super) type Territory<'s, 'a> = (String, Vec<&'s Contest<'a>>);
+/// Comparisons that differ only in nodes and load, under a title.
+pub(super) type MapPanel<'s, 'a> = (String, Vec<&'s Comparison<'a>>);
 
-pub(super) fn draw(mut canvas: Canvas, territories: &[Territory], metric: Metric) -> Picture {
+pub(super) fn draw(mut canvas: Canvas, panels: &[MapPanel], metric: Metric) -> Picture {
     let (mut names, mut thinned) = (IndexSet::new(), false);
-    for (title, contests) in territories {
-        let mut nodes: Vec<usize> = contests.iter().map(|contest| contest.row().nodes).collect();
+    for (title, comparisons) in panels {
+        let mut nodes: Vec<usize> =
+            comparisons.iter().map(|comparison| comparison.row().nodes).collect();
         nodes.sort_unstable();
         nodes.dedup();
-        let mut loads = group_by(contests, |contest| Factor::Load.phrase(contest.row()));
+        let mut loads = group_by(comparisons, |comparison| Factor::Load.phrase(comparison.row()));
         loads.sort_by(|_, a, _, b| heaviness(b[0].row()).total_cmp(&heaviness(a[0].row())));
         thinned |= nodes.len() > MOST_COLUMNS || loads.len() > MOST_ROWS;
         let nodes = sampled(nodes, MOST_COLUMNS);
@@ -32,16 +34,16 @@ pub(super) fn draw(mut canvas: Canvas, territories: &[Territory], metric: Metric
         let width = (MARGIN + ROOM - left) / nodes.len() as f64;
         let middle = |column: usize| left + (column as f64 + 0.5) * width;
         canvas.panel_titles([(left, title.as_str())].into_iter(), ROOM - widest);
-        for (load, contests) in sampled(Vec::from_iter(loads), MOST_ROWS) {
+        for (load, comparisons) in sampled(Vec::from_iter(loads), MOST_ROWS) {
             let y = canvas.top + CELL_HEIGHT / 2.0;
             canvas.picture.text(&load, [left - 10.0, y], Font::LABEL, Anchor::End);
-            for contest in contests {
-                let Ok(column) = nodes.binary_search(&contest.row().nodes) else { continue };
+            for comparison in comparisons {
+                let Ok(column) = nodes.binary_search(&comparison.row().nodes) else { continue };
                 names.extend(cell(
                     &mut canvas,
                     [middle(column), y],
                     width,
-                    &contest.outcome(metric),
+                    &comparison.outcome(metric),
                 ));
             }
             canvas.top += CELL_HEIGHT;
@@ -77,14 +79,14 @@ fn heaviness(row: &SettingRow) -> f64 {
 /// Draws one cell, and gives the names that are marked in it.
 fn cell(canvas: &mut Canvas, [x, y]: Point, width: f64, outcome: &Outcome) -> Vec<String> {
     let tie = Colour::GRID.towards(Colour::WHITE, 0.4);
-    let (marked, words, fill): (&[&Entrant], &str, Colour) = match outcome {
+    let (marked, words, fill): (&[&Candidate], &str, Colour) = match outcome {
         Outcome::Winner { best, .. } => {
             let fill = canvas.styles.of(&best.name).colour.towards(Colour::WHITE, 0.68);
             (std::slice::from_ref(best), &best.name, fill)
         }
-        Outcome::Tie(level) => (level, "tie", tie),
+        Outcome::Tie(tied) => (tied, "tie", tie),
         Outcome::TooFewRuns(_) => (&[], "1 run", Colour::WHITE),
-        Outcome::NoContest => (&[], "–", Colour::WHITE),
+        Outcome::NothingToCompare => (&[], "–", Colour::WHITE),
     };
     let [half_width, half_height] = [width / 2.0 - 1.5, CELL_HEIGHT / 2.0 - 1.5];
     canvas.picture.rectangle(
@@ -103,11 +105,11 @@ fn cell(canvas: &mut Canvas, [x, y]: Point, width: f64, outcome: &Outcome) -> Ve
     let gap = if marked.is_empty() || words.is_empty() { 0.0 } else { 4.0 };
     let left = x - (markers + gap + Font::LABEL.width(words)) / 2.0;
     let mut marked = marked.to_vec();
-    marked.sort_by_key(|entrant| entrant.summary.setting);
-    for (place, entrant) in marked.iter().enumerate() {
+    marked.sort_by_key(|candidate| candidate.summary.setting);
+    for (place, candidate) in marked.iter().enumerate() {
         let at = [left + (place as f64 + 0.5) * MARKER_PITCH, y];
-        canvas.styles.of(&entrant.name).mark(&mut canvas.picture, &[at]);
+        canvas.styles.of(&candidate.name).mark(&mut canvas.picture, &[at]);
     }
     canvas.picture.text(words, [left + markers + gap, y], Font::LABEL, Anchor::Start);
-    marked.iter().map(|entrant| entrant.name.clone()).collect()
+    marked.iter().map(|candidate| candidate.name.clone()).collect()
 }

@@ -1,13 +1,12 @@
 //! The frame of charts that give each algorithm a row, which stays readable however many there are.
 
 use indexmap::IndexSet;
+use mutexlab_results::{Status, Summary};
 
 use super::canvas::{Canvas, MARGIN, Plot, ROOM, axis_title};
 use super::scale::{Scale, label};
-use crate::Summary;
+use super::style::Style;
 use crate::picture::{Anchor, Font, Picture};
-use crate::summary::DID_NOT_OCCUR;
-use crate::table::status;
 
 const LONGEST_NAME: f64 = 250.0;
 const PANEL_GAP: f64 = 24.0;
@@ -16,11 +15,11 @@ const PANEL_GAP: f64 = 24.0;
 #[derive(Clone)]
 pub(super) struct Panel<'s> {
     pub title: String,
-    pub rows: Vec<Row<'s>>,
+    pub rows: Vec<PanelRow<'s>>,
 }
 
 #[derive(Clone)]
-pub(super) struct Row<'s> {
+pub(super) struct PanelRow<'s> {
     /// What stands to its left.
     pub name: String,
     /// The name that gives it its style.
@@ -38,23 +37,28 @@ pub(super) struct Frame<'t> {
 }
 
 /// Where one row is drawn.
-pub(super) struct Lane<'s> {
+pub(super) struct RowArea<'s> {
     pub plot: Plot,
     pub scale: &'s Scale,
-    pub style: super::style::Style,
+    pub style: Style,
     /// The height of its middle.
     pub y: f64,
 }
 
-impl Lane<'_> {
+impl RowArea<'_> {
     pub fn x(&self, value: f64) -> f64 {
         self.plot.x(self.scale.share(value))
     }
 
-    /// Writes the verdict of a setting that is not sound, from `left`.
+    /// Writes the verdict of a setting that is not comparable, from `left`.
     pub fn warn(&self, picture: &mut Picture, left: f64, summary: &Summary) {
-        let font = if summary.status() == DID_NOT_OCCUR { Font::NOTE } else { Font::ALARM };
-        picture.text(&status(summary), [left + 6.0, self.y], font, Anchor::Start);
+        let font = if summary.status() == Status::DidNotOccur { Font::NOTE } else { Font::ALARM };
+        picture.text(
+            &summary.detailed_status().to_string(),
+            [left + 6.0, self.y],
+            font,
+            Anchor::Start,
+        );
     }
 }
 
@@ -65,7 +69,7 @@ impl Frame<'_> {
         canvas: &mut Canvas,
         panels: &[Panel],
         scales: &[Scale],
-        draw: impl Fn(&mut Picture, &Lane, &Summary),
+        draw: impl Fn(&mut Picture, &RowArea, &Summary),
     ) {
         let widths =
             panels.iter().flat_map(|panel| &panel.rows).map(|row| Font::LABEL.width(&row.name));
@@ -92,8 +96,8 @@ impl Frame<'_> {
                 );
                 for row in &panel.rows {
                     let y = middle(names.get_index_of(&(&*row.name, row.series)).unwrap_or(0));
-                    let lane = Lane { plot, scale, style: canvas.styles.of(row.series), y };
-                    draw(&mut canvas.picture, &lane, row.summary);
+                    let area = RowArea { plot, scale, style: canvas.styles.of(row.series), y };
+                    draw(&mut canvas.picture, &area, row.summary);
                 }
             }
             for (place, &(_, series)) in names.iter().enumerate() {

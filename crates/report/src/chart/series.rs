@@ -7,7 +7,7 @@ use super::bars::figure;
 use super::canvas::Plot;
 use super::scale::Scale;
 use super::style::{Style, Styles, cross};
-use crate::course::Strand;
+use crate::axis::CrossSection;
 use crate::picture::{Colour, Paint, Picture, Point};
 
 /// Lines closer than this hide each other.
@@ -21,26 +21,26 @@ const WIDEST_CROWD: f64 = 42.0;
 
 /// One setting, in pixels from the top.
 #[derive(Clone, Copy)]
-struct Spot {
+struct PlottedValue {
     y: f64,
     interval: [f64; 2],
     expected: Option<f64>,
-    sound: bool,
+    comparable: bool,
 }
 
 /// The algorithms of a panel.
 pub(super) struct Series {
-    /// Where each stop is, and whether lines may lead to it.
-    stops: Vec<(f64, bool)>,
-    /// Each algorithm's spot at each stop.
-    lines: Vec<(Style, Vec<Option<Spot>>)>,
+    /// Where each step is, and whether lines may lead to it.
+    steps: Vec<(f64, bool)>,
+    /// Each algorithm's value at each step.
+    lines: Vec<(Style, Vec<Option<PlottedValue>>)>,
     floor: f64,
 }
 
 impl Series {
     pub fn lay_out(
         styles: &Styles,
-        strand: &Strand,
+        cross_section: &CrossSection,
         xs: &[f64],
         metric: Metric,
         plot: Plot,
@@ -48,26 +48,28 @@ impl Series {
     ) -> Self {
         let y = |value: f64| plot.y(scale.share(value));
         let above = plot.top - 13.0;
-        let no_figure = Spot { y: above, interval: [above; 2], expected: None, sound: false };
-        let mut lines: IndexMap<&str, Vec<Option<Spot>>> = IndexMap::new();
-        for (stop, (_, contest)) in strand.stops.iter().enumerate() {
-            for entrant in &contest.entrants {
-                let (summary, sound) = (entrant.summary, entrant.summary.sound());
-                let spot = figure(summary, metric).map(|estimate| Spot {
+        let no_figure =
+            PlottedValue { y: above, interval: [above; 2], expected: None, comparable: false };
+        let mut lines: IndexMap<&str, Vec<Option<PlottedValue>>> = IndexMap::new();
+        for (step, (_, comparison)) in cross_section.steps.iter().enumerate() {
+            for candidate in &comparison.candidates {
+                let (summary, comparable) = (candidate.summary, candidate.summary.is_comparable());
+                let plotted = figure(summary, metric).map(|estimate| PlottedValue {
                     y: y(estimate.value),
                     interval: estimate.ends().map(y),
                     expected: summary.expected(metric).map(y),
-                    sound,
+                    comparable,
                 });
-                let spots = lines.entry(&entrant.name).or_insert_with(|| vec![None; xs.len()]);
-                spots[stop] = spot.or((!sound && !summary.unstruck()).then_some(no_figure));
+                let values = lines.entry(&candidate.name).or_insert_with(|| vec![None; xs.len()]);
+                values[step] =
+                    plotted.or((!comparable && !summary.no_fault_occurred()).then_some(no_figure));
             }
         }
-        let joined = strand.stops.iter().map(|(place, _)| place.number().is_some());
+        let joined = cross_section.steps.iter().map(|(place, _)| place.number().is_some());
         Self {
             floor: plot.bottom,
-            stops: xs.iter().copied().zip(joined).collect(),
-            lines: lines.into_iter().map(|(name, spots)| (styles.of(name), spots)).collect(),
+            steps: xs.iter().copied().zip(joined).collect(),
+            lines: lines.into_iter().map(|(name, values)| (styles.of(name), values)).collect(),
         }
     }
 
@@ -76,8 +78,8 @@ impl Series {
         let mut crowded = false;
         for (line, (style, _)) in self.lines.iter().enumerate() {
             picture.series = Some(style.series);
-            for stop in 1..self.stops.len() {
-                crowded |= self.draw_stretch(picture, line, stop);
+            for step in 1..self.steps.len() {
+                crowded |= self.draw_segment(picture, line, step);
             }
         }
         for (line, (style, _)) in self.lines.iter().enumerate() {
@@ -92,32 +94,35 @@ impl Series {
         crowded
     }
 
-    fn spot(&self, line: usize, stop: usize) -> Option<Spot> {
-        *self.lines[line].1.get(stop)?
+    fn plotted(&self, line: usize, step: usize) -> Option<PlottedValue> {
+        *self.lines[line].1.get(step)?
     }
 
-    /// The heights of a line at the stop before `stop` and at `stop`, if it joins the two.
-    fn stretch(
+    /// The heights of a line at the step before `step` and at `step`, if it joins the two.
+    fn segment(
         &self,
         line: usize,
-        stop: usize,
-        height: fn(Spot) -> Option<f64>,
+        step: usize,
+        height: fn(PlottedValue) -> Option<f64>,
     ) -> Option<[f64; 2]> {
-        let end = |stop: usize| {
-            height(self.spot(line, stop).filter(|spot| spot.sound && self.stops[stop].1)?)
+        let end = |step: usize| {
+            height(
+                self.plotted(line, step)
+                    .filter(|plotted| plotted.comparable && self.steps[step].1)?,
+            )
         };
-        Some([end(stop.checked_sub(1)?)?, end(stop)?])
+        Some([end(step.checked_sub(1)?)?, end(step)?])
     }
 
-    /// Draws a line's turn of the stretch that ends at `stop`. Says whether it is shared.
-    fn draw_stretch(&self, picture: &mut Picture, line: usize, stop: usize) -> bool {
-        let measured = |line| self.stretch(line, stop, |spot| Some(spot.y));
+    /// Draws a line's turn of the segment that ends at `step`. Says whether it is shared.
+    fn draw_segment(&self, picture: &mut Picture, line: usize, step: usize) -> bool {
+        let measured = |line| self.segment(line, step, |plotted| Some(plotted.y));
         let Some(own) = measured(line) else { return false };
         let (turn, sharers) = self.crowd(line, |a, b| match (measured(a), measured(b)) {
             (Some(a), Some(b)) => (0..2).all(|end| (a[end] - b[end]).abs() < SAME_LINE),
             _ => false,
         });
-        let (from, to) = (self.stops[stop - 1].0, self.stops[stop].0);
+        let (from, to) = (self.steps[step - 1].0, self.steps[step].0);
         let point = |share: f64| [from + share * (to - from), own[0] + share * (own[1] - own[0])];
         let ends = [turn, turn + 1].map(|edge| point(edge as f64 / sharers as f64));
         picture.path(ends, Paint::Line(self.lines[line].0.colour, 2.0));
@@ -127,15 +132,17 @@ impl Series {
     /// Dashes, unless an earlier line has drawn the same: two sets of them would look solid.
     fn draw_closed_form(&self, picture: &mut Picture, line: usize) {
         let paint = Paint::Dashes(self.lines[line].0.colour.towards(Colour::INK, 0.65));
-        let expected = |line, stop| self.stretch(line, stop, |spot| spot.expected);
-        for (stop, &(x, _)) in self.stops.iter().enumerate() {
-            let Some(y) = self.spot(line, stop).and_then(|spot| spot.expected) else { continue };
-            match expected(line, stop) {
-                Some(own) if (0..line).any(|earlier| expected(earlier, stop) == Some(own)) => {}
+        let expected = |line, step| self.segment(line, step, |plotted| plotted.expected);
+        for (step, &(x, _)) in self.steps.iter().enumerate() {
+            let Some(y) = self.plotted(line, step).and_then(|plotted| plotted.expected) else {
+                continue;
+            };
+            match expected(line, step) {
+                Some(own) if (0..line).any(|earlier| expected(earlier, step) == Some(own)) => {}
                 Some([before, _]) => {
-                    picture.path([[self.stops[stop - 1].0, before], [x, y]], paint)
+                    picture.path([[self.steps[step - 1].0, before], [x, y]], paint)
                 }
-                None if expected(line, stop + 1).is_none() => {
+                None if expected(line, step + 1).is_none() => {
                     picture.path([[x - 14.0, y], [x + 14.0, y]], paint);
                 }
                 None => {}
@@ -145,16 +152,18 @@ impl Series {
 
     /// Draws a line's markers with their intervals. Says whether any had to stand aside.
     fn draw_markers(&self, picture: &mut Picture, line: usize) -> bool {
-        let gaps = self.stops.windows(2).map(|pair| 0.7 * (pair[1].0 - pair[0].0));
+        let gaps = self.steps.windows(2).map(|pair| 0.7 * (pair[1].0 - pair[0].0));
         let room = gaps.fold(WIDEST_CROWD, f64::min);
         let (style, mut crowded) = (self.lines[line].0, false);
         let mut places: Vec<Point> = Vec::new();
-        for (stop, &(x, _)) in self.stops.iter().enumerate() {
-            let Some(Spot { y, interval: [low, high], sound, .. }) = self.spot(line, stop) else {
+        for (step, &(x, _)) in self.steps.iter().enumerate() {
+            let Some(PlottedValue { y, interval: [low, high], comparable, .. }) =
+                self.plotted(line, step)
+            else {
                 continue;
             };
             let (turn, count) =
-                self.crowd(line, |a, b| match (self.spot(a, stop), self.spot(b, stop)) {
+                self.crowd(line, |a, b| match (self.plotted(a, step), self.plotted(b, step)) {
                     (Some(a), Some(b)) => (a.y - b.y).abs() < SAME_MARKER,
                     _ => false,
                 });
@@ -167,7 +176,7 @@ impl Series {
                 let foot = if low < self.floor { &cap(low)[..] } else { &[[x, low]] };
                 picture.path([foot, &cap(high)].concat(), Paint::Line(style.colour, 1.4));
             }
-            if sound {
+            if comparable {
                 places.push([x, y]);
             } else {
                 cross(picture, [x, y], style.colour);

@@ -3,13 +3,11 @@
 use mutexlab_harness::Verdict;
 use mutexlab_harness::names::in_words;
 use mutexlab_harness::rows::{Engine, Metric};
-
-use super::{Point, Topic};
-use crate::baseline::{JUDGED, Pair};
-use crate::contest::{Entrant, Sweep, group_by};
-use crate::factor::{self, Factor};
-use crate::reliance::Reliance;
+use mutexlab_results::factor::{self, Factor};
+use mutexlab_results::{Candidate, FaultDetection, JUDGED, Pair, PairedOutcome, Sweep, group_by};
 use mutexlab_text::figure::{capitalized, counted, rough, trimmed};
+
+use super::topic::{Statement, Topic};
 
 /// How near to its closed form a figure must be to count as agreeing.
 const AGREEMENT: f64 = 0.02;
@@ -21,38 +19,38 @@ const AGAINST_BASELINE: [(Metric, &str); 4] = [
     (Metric::Throughput, "throughput"),
 ];
 
-/// An entrant, with the sweep that says what is special about it.
-type Placed<'s, 'a> = (&'s Sweep<'a>, &'s Entrant<'a>);
+/// A candidate, with the sweep that says what is special about it.
+type InSweep<'s, 'a> = (&'s Sweep<'a>, &'s Candidate<'a>);
 
-fn everyone<'s, 'a>(sweeps: &'s [Sweep<'a>]) -> impl Iterator<Item = Placed<'s, 'a>> {
-    sweeps.iter().flat_map(|sweep| sweep.entrants().map(move |entrant| (sweep, entrant)))
+fn everyone<'s, 'a>(sweeps: &'s [Sweep<'a>]) -> impl Iterator<Item = InSweep<'s, 'a>> {
+    sweeps.iter().flat_map(|sweep| sweep.candidates().map(move |candidate| (sweep, candidate)))
 }
 
 /// "raymond (8 nodes, light load)".
-fn in_full((sweep, entrant): Placed) -> String {
-    match factor::describe(&sweep.varying, &entrant.summary.row) {
-        conditions if conditions.is_empty() => entrant.name.clone(),
-        conditions => format!("{} ({conditions})", entrant.name),
+fn in_full((sweep, candidate): InSweep) -> String {
+    match factor::describe(&sweep.varying, &candidate.summary.row) {
+        conditions if conditions.is_empty() => candidate.name.clone(),
+        conditions => format!("{} ({conditions})", candidate.name),
     }
 }
 
 /// Failures that no injected fault explains, overload, and threads that ran late.
 pub(super) fn trouble(sweeps: &[Sweep]) -> Topic {
-    let failed = everyone(sweeps).filter(|(_, entrant)| {
-        entrant.summary.verdict() != Verdict::Ok && entrant.summary.row.faults.is_empty()
+    let failed = everyone(sweeps).filter(|(_, candidate)| {
+        candidate.summary.verdict() != Verdict::Ok && candidate.summary.row.faults.is_empty()
     });
-    let mut points = Vec::new();
-    for (verdict, settings) in group_by(failed, |(_, entrant)| entrant.summary.verdict()) {
+    let mut statements = Vec::new();
+    for (verdict, settings) in group_by(failed, |(_, candidate)| candidate.summary.verdict()) {
         let run = settings[0].1.summary.runs.iter().find(|run| run.verdict == verdict);
         let example =
             run.map(|run| format!(" In the first, with seed {}, {}.", run.seed, run.finding));
         let who = in_words(settings.into_iter().map(in_full));
         let text = format!("{who}.{} These win nothing below.", example.unwrap_or_default());
-        points.push(Point::new(capitalized(&verdict.to_string()), text));
+        statements.push(Statement::new(capitalized(&verdict.to_string()), text));
     }
-    let overloaded = everyone(sweeps).filter(|(_, entrant)| entrant.summary.overloaded());
-    let rate = |(_, entrant): &Placed| entrant.summary.row.arrivals_per_s.unwrap_or(0.0);
-    let by_name = group_by(overloaded, |&(_, entrant)| &entrant.name);
+    let overloaded = everyone(sweeps).filter(|(_, candidate)| candidate.summary.overloaded());
+    let rate = |(_, candidate): &InSweep| candidate.summary.row.arrivals_per_s.unwrap_or(0.0);
+    let by_name = group_by(overloaded, |&(_, candidate)| &candidate.name);
     let lowest =
         by_name.values().filter_map(|all| all.iter().min_by(|a, b| rate(a).total_cmp(&rate(b))));
     if !by_name.is_empty() {
@@ -62,30 +60,31 @@ pub(super) fn trouble(sweeps: &[Sweep]) -> Topic {
             counted(by_name.values().map(Vec::len).sum(), "setting"),
             in_words(lowest.copied().map(in_full))
         );
-        points.push(Point::new("Overloaded", text));
+        statements.push(Statement::new("Overloaded", text));
     }
-    let late =
-        in_words(everyone(sweeps).filter(|(_, entrant)| entrant.summary.ran_late()).map(in_full));
+    let late = in_words(
+        everyone(sweeps).filter(|(_, candidate)| candidate.summary.ran_late()).map(in_full),
+    );
     if !late.is_empty() {
         let text = format!(
             "threads ran behind their schedule in {late}, so those times are over 5% too long. The \
              machine was busy or has too few cores."
         );
-        points.push(Point::new("Late", text));
+        statements.push(Statement::new("Late", text));
     }
-    Topic { heading: "What went wrong".to_owned(), points }
+    Topic { heading: "What went wrong".to_owned(), statements }
 }
 
 /// In how many settings each algorithm differs significantly from the baseline.
 pub(super) fn against_baseline(sweeps: &[Sweep], baseline: Option<&str>) -> Topic {
-    let contests = sweeps.iter().flat_map(|sweep| &sweep.contests);
-    let mut pairs: Vec<_> = contests.flat_map(|contest| contest.pairs(baseline)).collect();
-    let class = |entrant: &Entrant| Reliance::of(entrant.summary).class();
+    let comparisons = sweeps.iter().flat_map(|sweep| &sweep.comparisons);
+    let mut pairs: Vec<_> = comparisons.flat_map(|comparison| comparison.pairs(baseline)).collect();
+    let class = |candidate: &Candidate| FaultDetection::of(candidate.summary).class();
     pairs.retain(|it| {
         it.rival.summary.row.faults.is_empty() || class(it.rival) == class(it.baseline)
     });
-    let point = |(name, pairs): (&String, Vec<&Pair>)| {
-        let side = |wanted: &str| {
+    let statement = |(name, pairs): (&String, Vec<&Pair>)| {
+        let side = |wanted: PairedOutcome| {
             let metrics = AGAINST_BASELINE.into_iter().filter_map(|(metric, name)| {
                 let outcomes =
                     pairs.iter().filter_map(|pair| Some(pair.difference(metric)?.outcome()));
@@ -98,48 +97,58 @@ pub(super) fn against_baseline(sweeps: &[Sweep], baseline: Option<&str>) -> Topi
             let metrics = in_words(metrics);
             (!metrics.is_empty()).then(|| format!("{wanted} in {metrics}"))
         };
-        let sides: Vec<String> = ["better", "worse"].into_iter().filter_map(side).collect();
+        let sides: Vec<String> =
+            [PairedOutcome::Better, PairedOutcome::Worse].into_iter().filter_map(side).collect();
         let text = match sides.join("; ") {
             text if !text.is_empty() => text,
-            _ if side("tie").is_some() => "a tie".to_owned(),
+            _ if side(PairedOutcome::Tie).is_some() => "a tie".to_owned(),
             _ => "not enough runs".to_owned(),
         };
-        Point::new(name, text + ".")
+        Statement::new(name, text + ".")
     };
-    let points = group_by(&pairs, |pair| &pair.rival.name).into_iter().map(point).collect();
+    let statements = group_by(&pairs, |pair| &pair.rival.name).into_iter().map(statement).collect();
     let name = pairs.first().map_or("", |pair| &pair.baseline.name);
     let heading = format!("Against {name}, the baseline");
-    Topic { heading, points }
+    Topic { heading, statements }
 }
 
-/// Each sound setting on threads, with the same in the simulator.
-pub(crate) fn twins<'s, 'a>(sweeps: &'s [Sweep<'a>]) -> Vec<[&'s Entrant<'a>; 2]> {
+/// Each comparable setting on threads, with the same in the simulator.
+pub(crate) fn engine_pairs<'s, 'a>(sweeps: &'s [Sweep<'a>]) -> Vec<[&'s Candidate<'a>; 2]> {
     let factors = Factor::all_but(&[Factor::Engine]);
-    let sound = sweeps.iter().flat_map(Sweep::entrants).filter(|entrant| entrant.summary.sound());
-    let alike = group_by(sound, |&e| (&e.name, factor::key(&factors, &e.summary.row)));
-    let twins = alike.values().filter_map(|group| {
+    let comparable = sweeps
+        .iter()
+        .flat_map(Sweep::candidates)
+        .filter(|candidate| candidate.summary.is_comparable());
+    let alike = group_by(comparable, |&e| (&e.name, factor::key(&factors, &e.summary.row)));
+    let engine_pairs = alike.values().filter_map(|group| {
         let on =
-            |engine| group.iter().copied().find(|entrant| entrant.summary.row.engine == engine);
+            |engine| group.iter().copied().find(|candidate| candidate.summary.row.engine == engine);
         Some([on(Engine::Threads)?, on(Engine::Sim)?])
     });
-    twins.collect()
+    engine_pairs.collect()
 }
 
 pub(super) fn cross_checks(sweeps: &[Sweep]) -> Topic {
-    let all_ok = everyone(sweeps).all(|(_, entrant)| entrant.summary.verdict() == Verdict::Ok);
+    let all_ok = everyone(sweeps).all(|(_, candidate)| candidate.summary.verdict() == Verdict::Ok);
     let runs =
-        counted(everyone(sweeps).map(|(_, entrant)| entrant.summary.runs.len()).sum(), "run");
+        counted(everyone(sweeps).map(|(_, candidate)| candidate.summary.runs.len()).sum(), "run");
     let held = format!("in {runs}, no two nodes were inside at once and none was left waiting.");
-    let points =
-        [all_ok.then(|| Point::new("Safety and progress", held)), theory(sweeps), engines(sweeps)];
-    Topic { heading: "Cross-checks".to_owned(), points: points.into_iter().flatten().collect() }
+    let statements = [
+        all_ok.then(|| Statement::new("Safety and progress", held)),
+        theory(sweeps),
+        engines(sweeps),
+    ];
+    Topic {
+        heading: "Cross-checks".to_owned(),
+        statements: statements.into_iter().flatten().collect(),
+    }
 }
 
 /// Only the simulator is held to the closed forms: a short run on threads is too noisy.
-fn theory(sweeps: &[Sweep]) -> Option<Point> {
-    let simulated =
-        everyone(sweeps).filter(|(_, e)| e.summary.sound() && e.summary.row.engine == Engine::Sim);
-    let gaps = simulated.flat_map(|placed @ (_, Entrant { summary, .. })| {
+fn theory(sweeps: &[Sweep]) -> Option<Statement> {
+    let simulated = everyone(sweeps)
+        .filter(|(_, e)| e.summary.is_comparable() && e.summary.row.engine == Engine::Sim);
+    let gaps = simulated.flat_map(|placed @ (_, Candidate { summary, .. })| {
         JUDGED.into_iter().filter_map(move |metric| {
             let (value, expected) = (summary.value(metric)?, summary.expected(metric)?);
             let gap = if value == expected { 0.0 } else { (value / expected - 1.0).abs() };
@@ -159,13 +168,13 @@ fn theory(sweeps: &[Sweep]) -> Option<Point> {
         text +=
             &format!(" Furthest is the {name} of {}: {value} against {expected}.", in_full(placed));
     }
-    Some(Point::new("Closed forms", text))
+    Some(Statement::new("Closed forms", text))
 }
 
-fn engines(sweeps: &[Sweep]) -> Option<Point> {
-    let twins = twins(sweeps);
+fn engines(sweeps: &[Sweep]) -> Option<Statement> {
+    let engine_pairs = engine_pairs(sweeps);
     let range = |metric: Metric| {
-        let gaps = twins.iter().filter_map(|[threads, sim]| {
+        let gaps = engine_pairs.iter().filter_map(|[threads, sim]| {
             let sim = sim.summary.value(metric).filter(|&value| value > 0.0)?;
             Some((threads.summary.value(metric)? / sim - 1.0).abs())
         });
@@ -178,10 +187,10 @@ fn engines(sweeps: &[Sweep]) -> Option<Point> {
     let ranges: Vec<String> = metrics.into_iter().filter_map(range).collect();
     let text = format!(
         "over {}, the typical gap is {}.",
-        counted(twins.len(), "setting"),
+        counted(engine_pairs.len(), "setting"),
         in_words(&ranges)
     );
-    (!ranges.is_empty()).then(|| Point::new("Threads and simulator", text))
+    (!ranges.is_empty()).then(|| Statement::new("Threads and simulator", text))
 }
 
 fn percent(share: f64) -> String {

@@ -2,52 +2,57 @@
 
 use mutexlab_harness::names::in_words;
 use mutexlab_harness::rows::Metric;
+use mutexlab_results::{Candidate, Comparison, Outcome, Sweep, factor, group_by, outcome};
 
-use super::{Point, Topic, figure};
-use crate::contest::{Contest, Entrant, Outcome, Sweep, group_by, outcome, sampled, server_place};
-use crate::factor;
+use super::phrases::figure;
+use super::topic::{Statement, Topic};
+use crate::sample::sampled;
 
 const MOST_TOPICS: usize = 6;
 /// The figure by which a place is judged: what the unluckiest requests see.
 const METRIC: Metric = Metric::WaitP99;
 
 pub(super) fn topics(sweep: &Sweep) -> Vec<Topic> {
-    let topics = sweep.contests.iter().map(|contest| {
-        let conditions = factor::describe(&sweep.varying, contest.row());
+    let topics = sweep.comparisons.iter().map(|comparison| {
+        let conditions = factor::describe(&sweep.varying, comparison.row());
         let heading =
             factor::listed(["A lock server, and where it should stand".to_owned(), conditions]);
-        Topic { heading, points: points(contest) }
+        Topic { heading, statements: statements(comparison) }
     });
-    sampled(topics.filter(|topic| !topic.points.is_empty()).collect(), MOST_TOPICS)
+    sampled(topics.filter(|topic| !topic.statements.is_empty()).collect(), MOST_TOPICS)
 }
 
-fn points(contest: &Contest) -> Vec<Point> {
-    let rated = contest.entrants.iter().filter(|e| e.summary.sound() && wait(e).is_finite());
-    let (servers, peers): (Vec<_>, Vec<_>) = rated.partition(|e| server_place(e.summary).is_some());
-    let by_label = group_by(servers.iter().copied(), |entrant| &entrant.summary.row.label);
-    let placed =
-        by_label.iter().filter_map(|(label, places)| Some(Point::new(*label, best_place(places)?)));
-    let choice = server_or_peers(&servers, &peers).map(|text| Point::new("Server or peers", text));
+fn statements(comparison: &Comparison) -> Vec<Statement> {
+    let rated =
+        comparison.candidates.iter().filter(|e| e.summary.is_comparable() && wait(e).is_finite());
+    let (servers, peers): (Vec<_>, Vec<_>) =
+        rated.partition(|e| e.summary.server_region().is_some());
+    let by_label = group_by(servers.iter().copied(), |candidate| &candidate.summary.row.label);
+    let placed = by_label
+        .iter()
+        .filter_map(|(label, places)| Some(Statement::new(*label, best_place(places)?)));
+    let choice =
+        server_or_peers(&servers, &peers).map(|text| Statement::new("Server or peers", text));
     placed.chain(choice).collect()
 }
 
-fn wait(entrant: &Entrant) -> f64 {
-    entrant.summary.value(METRIC).unwrap_or(f64::INFINITY)
+fn wait(candidate: &Candidate) -> f64 {
+    candidate.summary.value(METRIC).unwrap_or(f64::INFINITY)
 }
 
-fn best_place(places: &[&Entrant]) -> Option<String> {
-    let place = |entrant: &Entrant| entrant.summary.row.server_region.clone();
+fn best_place(places: &[&Candidate]) -> Option<String> {
+    let place = |candidate: &Candidate| candidate.summary.row.server_region.clone();
     let worst = places.iter().max_by(|a, b| wait(a).total_cmp(&wait(b)))?;
     let (verdict, best) = match outcome(places.iter().copied(), METRIC) {
         Outcome::Winner { best, .. } => (format!("in {}", place(best)), best),
-        Outcome::Tie(level) => {
-            let tied = in_words(level.iter().map(|entrant| place(entrant)));
-            (format!("a tie between {tied}"), level[0])
+        Outcome::Tie(tied) => {
+            let regions = in_words(tied.iter().map(|candidate| place(candidate)));
+            (format!("a tie between {regions}"), tied[0])
         }
         Outcome::TooFewRuns(best) => (format!("not enough runs to say; {} led", place(best)), best),
-        Outcome::NoContest => return None,
+        Outcome::NothingToCompare => return None,
     };
-    let [least, most] = [best, worst].map(|entrant| figure(entrant, METRIC));
+    let [least, most] = [best, worst].map(|candidate| figure(candidate, METRIC));
     Some(format!(
         "{verdict}, with a p99 wait of {least}. The highest was {most}, in {}.",
         place(worst)
@@ -55,8 +60,8 @@ fn best_place(places: &[&Entrant]) -> Option<String> {
 }
 
 /// One side wins only if its best beats everything on the other side.
-fn server_or_peers(servers: &[&Entrant], peers: &[&Entrant]) -> Option<String> {
-    let by_wait = |a: &&Entrant, b: &&Entrant| wait(a).total_cmp(&wait(b));
+fn server_or_peers(servers: &[&Candidate], peers: &[&Candidate]) -> Option<String> {
+    let by_wait = |a: &&Candidate, b: &&Candidate| wait(a).total_cmp(&wait(b));
     let server = servers.iter().copied().min_by(by_wait)?;
     let peer = peers.iter().copied().min_by(by_wait)?;
     let (ahead, behind, claim) = if wait(server) < wait(peer) {
@@ -67,7 +72,7 @@ fn server_or_peers(servers: &[&Entrant], peers: &[&Entrant]) -> Option<String> {
     let verdict = match outcome(behind.iter().copied().chain([ahead]), METRIC) {
         Outcome::Winner { .. } => claim,
         Outcome::Tie(_) => "a tie in p99 wait",
-        Outcome::TooFewRuns(_) | Outcome::NoContest => "not enough runs to say",
+        Outcome::TooFewRuns(_) | Outcome::NothingToCompare => "not enough runs to say",
     };
     let [with, without] = [server, peer].map(|e| format!("{}, at {}", e.name, figure(e, METRIC)));
     Some(format!(

@@ -1,21 +1,21 @@
 //! A table of plain text, which becomes HTML or Markdown.
 
 use maud::{Markup, html};
-
-use crate::summary::{DID_NOT_OCCUR, PARTLY_OCCURRED};
-use crate::table::{Cell, Table};
+use mutexlab_results::{DetailedStatus, Status};
 use mutexlab_text::figure::printable;
 
-/// Rows of entries under headings.
+use crate::table::{Cell, Table};
+
+/// Rows of cells under headings.
 pub(super) struct Grid {
     pub caption: String,
     pub headings: Vec<String>,
-    pub rows: Vec<Vec<Entry>>,
+    pub rows: Vec<Vec<GridCell>>,
 }
 
 /// One cell of a grid.
 #[derive(Default)]
-pub(super) struct Entry {
+pub(super) struct GridCell {
     pub text: String,
     /// What follows the text in a lighter tone.
     pub aside: String,
@@ -26,7 +26,7 @@ pub(super) struct Entry {
     pub aligned: bool,
 }
 
-/// Why an entry stands out.
+/// Why a cell stands out.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Tone {
     Best,
@@ -34,7 +34,7 @@ pub(super) enum Tone {
     Bad,
 }
 
-impl Entry {
+impl GridCell {
     pub fn text(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
     }
@@ -49,14 +49,13 @@ impl Entry {
         }
     }
 
-    /// A verdict, as [`crate::table::status`] words it.
-    pub fn status(status: &str) -> Self {
-        let tone = match status {
-            "ok" => Some(Tone::Good),
-            DID_NOT_OCCUR | PARTLY_OCCURRED => None,
-            _ => Some(Tone::Bad),
+    pub fn status(status: DetailedStatus) -> Self {
+        let tone = match status.status {
+            Status::Ok => Some(Tone::Good),
+            Status::DidNotOccur | Status::PartlyOccurred => None,
+            Status::Overloaded | Status::Failed(_) | Status::NoNodeLeft => Some(Tone::Bad),
         };
-        Self { tone, ..Self::text(status) }
+        Self { tone, ..Self::text(status.to_string()) }
     }
 
     fn class(&self) -> Option<&'static str> {
@@ -68,23 +67,14 @@ impl Entry {
     }
 }
 
-/// A heading with its unit: "mean wait (ms)".
-pub(super) fn with_unit([name, unit]: [&str; 2]) -> String {
-    match unit {
-        "ms" | "entries/s" => format!("{name} ({unit})"),
-        "0 to 1" => name.to_owned(),
-        _ => format!("{name} {unit}").trim().to_owned(),
-    }
-}
-
 impl From<&Table> for Grid {
     fn from(table: &Table) -> Self {
         let verdict = table.statuses.as_ref().map(|_| "verdict".to_owned());
-        let figures = table.columns.iter().map(|column| with_unit(column.heading));
+        let figures = table.columns.iter().map(|column| column.heading.to_string());
         let row = |(place, name): (usize, &String)| {
-            let status = table.statuses.iter().map(|statuses| Entry::status(&statuses[place]));
-            let figures = table.columns.iter().map(|column| Entry::figure(&column.cells[place]));
-            [Entry::text(name)].into_iter().chain(status).chain(figures).collect()
+            let status = table.statuses.iter().map(|statuses| GridCell::status(statuses[place]));
+            let figures = table.columns.iter().map(|column| GridCell::figure(&column.cells[place]));
+            [GridCell::text(name)].into_iter().chain(status).chain(figures).collect()
         };
         Self {
             caption: table.caption(),
@@ -97,11 +87,11 @@ impl From<&Table> for Grid {
 impl Grid {
     pub fn to_html(&self, open: bool) -> Markup {
         // Spaces as wide as a digit line the decimal points of a column up.
-        let digits = |entry: &Entry| entry.text.chars().filter(char::is_ascii_digit).count();
+        let digits = |cell: &GridCell| cell.text.chars().filter(char::is_ascii_digit).count();
         let most_digits = |column: usize| self.rows.iter().map(|row| digits(&row[column])).max();
-        let padding = |column: usize, entry: &Entry| {
-            let missing = most_digits(column).unwrap_or(0) - digits(entry);
-            "\u{2007}".repeat(if entry.aligned { missing } else { 0 })
+        let padding = |column: usize, cell: &GridCell| {
+            let missing = most_digits(column).unwrap_or(0) - digits(cell);
+            "\u{2007}".repeat(if cell.aligned { missing } else { 0 })
         };
         html! {
             details open[open] {
@@ -111,10 +101,10 @@ impl Grid {
                         // A fault's name is one long word, which may break at its time.
                         th scope="col" { button { @for part in heading.split_inclusive('@') { (part) wbr; } } }
                     } } }
-                    tbody { @for row in &self.rows { tr { @for (column, entry) in row.iter().enumerate() {
-                        td class=[entry.class()] data-n=[entry.number.map(|number| number as f32)] {
-                            (padding(column, entry)) (entry.text)
-                            @if !entry.aside.is_empty() { " " small { (entry.aside) } }
+                    tbody { @for row in &self.rows { tr { @for (column, cell) in row.iter().enumerate() {
+                        td class=[cell.class()] data-n=[cell.number.map(|number| number as f32)] {
+                            (padding(column, cell)) (cell.text)
+                            @if !cell.aside.is_empty() { " " small { (cell.aside) } }
                         }
                     } } } }
                 } }
@@ -124,9 +114,9 @@ impl Grid {
 
     pub fn to_markdown(&self) -> String {
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-        let cell = |entry: &Entry| {
-            let (text, aside) = (escaped(&entry.text), escaped(&entry.aside));
-            let text = if entry.tone == Some(Tone::Best) { format!("**{text}**") } else { text };
+        let cell = |cell: &GridCell| {
+            let (text, aside) = (escaped(&cell.text), escaped(&cell.aside));
+            let text = if cell.tone == Some(Tone::Best) { format!("**{text}**") } else { text };
             format!("{text} {aside}").trim_end().to_owned()
         };
         let head = line(self.headings.iter().map(|heading| escaped(heading)).collect());

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use mutexlab_harness::rows::{Engine, Metric};
-
-use super::grid::Grid;
-use super::{COMMAND, FAULT_KEY, MOST_GRIDS, Report, TABLE_KEY, overflow, summary_grids, views};
-use crate::chart::{Gallery, MOST_CHARTS, Section};
-use crate::contest::MARGIN;
+use mutexlab_results::SIGNIFICANCE_MARGIN;
 use mutexlab_text::figure::counted;
+
+use super::content::{COMMAND, FAULT_KEY, MOST_GRIDS, Report, TABLE_KEY, overflow, summary_grids};
+use super::grid::Grid;
+use super::views;
+use crate::chart::{Gallery, MOST_CHARTS, Section};
 
 /// With more tables than this in a section, all but the first two start folded.
 const MOST_UNFOLDED: usize = 6;
@@ -52,7 +53,7 @@ impl Report<'_> {
     }
 
     fn parts(&self, gallery: &Gallery) -> Vec<Part> {
-        let (sweeps, baseline) = (self.sweeps, self.results.manifest.baseline.as_deref());
+        let (sweeps, baseline) = (self.sweeps, self.results.manifest().baseline.as_deref());
         let charts = |section| charts(gallery, section);
         let faults =
             html! { (grids(FAULT_KEY, &self.fault_matrices())) (charts(Section::Timeline)) };
@@ -92,7 +93,7 @@ impl Report<'_> {
 
     /// "7 algorithms, 28 settings, 84 runs".
     fn extent(&self) -> String {
-        let all = &self.results.summaries;
+        let all = self.results.summaries();
         let labels: HashSet<&String> = all.iter().map(|summary| &summary.row.label).collect();
         let runs = all.iter().map(|summary| summary.runs.len()).sum();
         let counts = [(labels.len(), "algorithm"), (all.len(), "setting"), (runs, "run")];
@@ -104,7 +105,7 @@ impl Report<'_> {
             @for topic in &self.findings {
                 article {
                     h3 { (topic.heading) }
-                    ul { @for point in &topic.points { li { b { (point.subject) ":" } " " (point.text) } } }
+                    ul { @for statement in &topic.statements { li { b { (statement.subject) ":" } " " (statement.text) } } }
                 }
             }
         }
@@ -112,7 +113,7 @@ impl Report<'_> {
 
     fn method(&self) -> Markup {
         let uses =
-            |engine| self.results.summaries.iter().any(|summary| summary.row.engine == engine);
+            |engine| self.results.summaries().iter().any(|summary| summary.row.engine == engine);
         html! {
             p {
                 (self.provenance()) " "
@@ -135,10 +136,10 @@ impl Report<'_> {
                 "A figure is a mean over independent runs, with Student's 95% interval; a percentile is the "
                 "mean of each run's. Every algorithm meets the same seeds, so algorithms are compared run "
                 "by run. A winner is better than each of the others by a paired difference whose 95% "
-                "interval excludes zero and which is more than " (100.0 * MARGIN) "% of the figure. "
+                "interval excludes zero and which is more than " (100.0 * SIGNIFICANCE_MARGIN) "% of the figure. "
                 "Anything less is a tie. A setting that failed or was overloaded wins nothing."
             }
-            @if self.results.summaries.iter().any(|summary| summary.get(Metric::Availability).is_some()) {
+            @if self.results.summaries().iter().any(|summary| summary.get(Metric::Availability).is_some()) {
                 p {
                     "Each run with faults is measured against a control: the same run without them. A gap is the "
                     "time between two entries in which the second entrant was waiting and no running node was "
@@ -149,7 +150,7 @@ impl Report<'_> {
             }
             p { "To repeat the experiment, save the text below as " code { "experiment.toml" } " and run:" }
             pre #command { (COMMAND) }
-            pre #definition tabindex="0" { (self.results.definition) }
+            pre #definition tabindex="0" { (self.results.definition()) }
         }
     }
 }
@@ -157,7 +158,7 @@ impl Report<'_> {
 fn charts(gallery: &Gallery, section: Section) -> Markup {
     html! {
         @for chart in gallery.charts.iter().filter(|chart| chart.section == section) {
-            figure.scroll id={ "chart-" (chart.name) } tabindex="0" { (PreEscaped(&chart.svg)) }
+            figure.scroll id={ "chart-" (chart.files.name) } tabindex="0" { (PreEscaped(&chart.files.svg)) }
         }
     }
 }

@@ -1,17 +1,17 @@
 //! `summary.md`: the findings and the tables, to paste into a paper or a README.
 
+use super::content::{COMMAND, FAULT_KEY, MOST_GRIDS, Report, TABLE_KEY, overflow, summary_grids};
 use super::grid::{Grid, escaped};
-use super::{COMMAND, FAULT_KEY, MOST_GRIDS, Report, TABLE_KEY, overflow, summary_grids};
 
 impl Report<'_> {
     pub fn to_markdown(&self) -> String {
         let mut blocks = vec![format!("# {}\n", escaped(self.title())), "## Findings\n".to_owned()];
         for topic in &self.findings {
             blocks.push(format!("### {}\n", escaped(&topic.heading)));
-            let points = topic.points.iter().map(|point| {
-                format!("- **{}:** {}\n", escaped(&point.subject), escaped(&point.text))
+            let statements = topic.statements.iter().map(|statement| {
+                format!("- **{}:** {}\n", escaped(&statement.subject), escaped(&statement.text))
             });
-            blocks.push(points.collect());
+            blocks.push(statements.collect());
         }
         blocks.extend(section("Faults", FAULT_KEY, &self.fault_matrices()));
         for sweep in self.sweeps {

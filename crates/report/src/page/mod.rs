@@ -1,69 +1,9 @@
 //! The report as a web page, and its summary as Markdown.
 
+mod content;
 mod grid;
 mod html;
 mod markdown;
 mod views;
 
-use grid::Grid;
-
-use crate::Results;
-use crate::contest::Sweep;
-use crate::findings::{Topic, findings};
-use crate::table::tables;
-
-/// The most tables of one kind on a page. The CSV files always have everything.
-const MOST_GRIDS: usize = 120;
-
-/// The command that runs the experiment again, from within its folder.
-const COMMAND: &str = "mutexlab compare experiment.toml";
-
-const TABLE_KEY: &str = "± is half a 95% interval, left out where it rounds to zero. A closed form \
-    stands in brackets. A figure in bold is significantly the best of its column.";
-const FAULT_KEY: &str = "The worst verdict of any run, the mean recovery time, and the timeout or the \
-    detector that it rests on. “Stuck: 1 of 8” means that one node of eight was left unserved. “Did \
-    not occur” means that the fault never took place, as when there is no server to crash.";
-
-/// What both forms of the report are made from.
-pub(crate) struct Report<'r> {
-    results: &'r Results,
-    sweeps: &'r [Sweep<'r>],
-    findings: Vec<Topic>,
-}
-
-impl<'r> Report<'r> {
-    pub fn new(results: &'r Results, sweeps: &'r [Sweep<'r>]) -> Self {
-        Self { results, sweeps, findings: findings(results, sweeps) }
-    }
-
-    fn title(&self) -> &str {
-        Some(self.results.manifest.title.trim())
-            .filter(|t| !t.is_empty())
-            .unwrap_or("Mutual exclusion compared")
-    }
-
-    fn fault_matrices(&self) -> Vec<Grid> {
-        self.sweeps.iter().filter_map(views::fault_matrix).collect()
-    }
-
-    /// The tool and the machines.
-    fn provenance(&self) -> String {
-        let manifest = &self.results.manifest;
-        format!(
-            "Measured by mutexlab {} on {}.",
-            manifest.tool_version,
-            manifest.machines.join("; ")
-        )
-    }
-}
-
-fn summary_grids(sweep: &Sweep) -> Vec<Grid> {
-    tables(sweep, true).iter().map(Grid::from).collect()
-}
-
-/// What to say of the tables that did not fit, if any.
-fn overflow(grids: &[Grid]) -> Option<String> {
-    let more = grids.len().saturating_sub(MOST_GRIDS);
-    (more > 0)
-        .then(|| format!("{more} more tables are left out; the CSV files have every setting."))
-}
+pub(crate) use content::Report;

@@ -2,17 +2,16 @@
 
 use indexmap::IndexSet;
 use mutexlab_harness::rows::{Metric, SettingRow};
-
-use super::grid::{Entry, Grid, Tone, with_unit};
-use crate::baseline::{JUDGED, Pair};
-use crate::contest::{Contest, Entrant, Sweep, group_by, varying};
-use crate::factor::{self, Factor};
-use crate::findings::{fault_conditions, twins};
-use crate::reliance::Reliance;
-use crate::summary::{Details, PartSummary};
-use crate::table::{Cell, decimals, heading, status};
-use crate::{Estimate, Summary};
+use mutexlab_results::factor::{self, Factor, varying};
+use mutexlab_results::{
+    Candidate, Comparison, Details, Estimate, FaultDetection, JUDGED, Pair, PairedOutcome,
+    PartSummary, Summary, Sweep, group_by,
+};
 use mutexlab_text::figure::{capitalized, decimals_for, grouped, is_zero, rough};
+
+use super::grid::{Grid, GridCell, Tone};
+use crate::findings::{engine_pairs, fault_conditions};
+use crate::table::{Cell, Heading, decimals};
 
 /// What is compared between the engines.
 const ON_BOTH: [Metric; 4] =
@@ -22,78 +21,93 @@ fn headings(figures: impl IntoIterator<Item = String>) -> Vec<String> {
     ["algorithm".to_owned()].into_iter().chain(figures).collect()
 }
 
-fn row(name: &str, entries: impl IntoIterator<Item = Entry>) -> Vec<Entry> {
-    [Entry::text(name)].into_iter().chain(entries).collect()
+fn row(name: &str, cells: impl IntoIterator<Item = GridCell>) -> Vec<GridCell> {
+    [GridCell::text(name)].into_iter().chain(cells).collect()
 }
 
-fn contests<'s, 'a>(
+fn comparisons<'s, 'a>(
     sweeps: &'s [Sweep<'a>],
-) -> impl Iterator<Item = (&'s Sweep<'a>, &'s Contest<'a>)> {
-    sweeps.iter().flat_map(|sweep| sweep.contests.iter().map(move |contest| (sweep, contest)))
+) -> impl Iterator<Item = (&'s Sweep<'a>, &'s Comparison<'a>)> {
+    sweeps
+        .iter()
+        .flat_map(|sweep| sweep.comparisons.iter().map(move |comparison| (sweep, comparison)))
 }
 
-fn caption(what: String, sweep: &Sweep, contest: &Contest) -> String {
-    factor::listed([what, sweep.name.to_owned(), factor::describe(&sweep.varying, contest.row())])
+fn caption(what: String, sweep: &Sweep, comparison: &Comparison) -> String {
+    factor::listed([
+        what,
+        sweep.name.to_owned(),
+        factor::describe(&sweep.varying, comparison.row()),
+    ])
 }
 
 /// Algorithms down, faults across, and in each cell the verdict with the time to recover.
 pub(super) fn fault_matrix(sweep: &Sweep) -> Option<Grid> {
-    let faulty: Vec<_> = sweep.contests.iter().filter(|c| !c.row().faults.is_empty()).collect();
-    let names: IndexSet<_> = faulty.iter().flat_map(|c| &c.entrants).map(|e| &e.name).collect();
-    let entry = |contest: &Contest, name: &str| {
-        let Some(Entrant { summary, .. }) = contest.entrants.iter().find(|e| e.name == name) else {
-            return Entry::text("–");
+    let faulty: Vec<_> = sweep.comparisons.iter().filter(|c| !c.row().faults.is_empty()).collect();
+    let names: IndexSet<_> = faulty.iter().flat_map(|c| &c.candidates).map(|e| &e.name).collect();
+    let cell = |comparison: &Comparison, name: &str| {
+        let Some(Candidate { summary, .. }) = comparison.candidates.iter().find(|e| e.name == name)
+        else {
+            return GridCell::text("–");
         };
-        let recovery = summary.value(Metric::Recovery).filter(|_| summary.sound());
-        let with_reliance = |time| {
-            factor::listed([format!("{} ms", rough(time)), Reliance::of(summary).to_string()])
+        let recovery = summary.value(Metric::Recovery).filter(|_| summary.is_comparable());
+        let with_detection = |time| {
+            factor::listed([format!("{} ms", rough(time)), FaultDetection::of(summary).to_string()])
         };
-        let aside = recovery.map(with_reliance).unwrap_or_default();
-        Entry { aside, number: recovery, ..Entry::status(&status(summary)) }
+        let aside = recovery.map(with_detection).unwrap_or_default();
+        GridCell { aside, number: recovery, ..GridCell::status(summary.detailed_status()) }
     };
     let rows =
-        names.iter().map(|name| row(name, faulty.iter().map(|contest| entry(contest, name))));
+        names.iter().map(|name| row(name, faulty.iter().map(|comparison| cell(comparison, name))));
     (!faulty.is_empty()).then(|| Grid {
         caption: sweep.caption(),
-        headings: headings(faulty.iter().map(|contest| fault_conditions(sweep, contest))),
+        headings: headings(faulty.iter().map(|comparison| fault_conditions(sweep, comparison))),
         rows: rows.collect(),
     })
 }
 
 /// Each figure on threads, with the simulator's beside it.
 pub(super) fn engines(sweeps: &[Sweep]) -> Vec<Grid> {
-    let twins = twins(sweeps);
-    let rows: Vec<&SettingRow> = twins.iter().map(|[threads, _]| &threads.summary.row).collect();
+    let engine_pairs = engine_pairs(sweeps);
+    let rows: Vec<&SettingRow> =
+        engine_pairs.iter().map(|[threads, _]| &threads.summary.row).collect();
     let factors =
         Some(varying(&rows)).filter(|f| !f.is_empty()).unwrap_or(vec![Factor::Nodes, Factor::Load]);
-    let entry = |[threads, sim]: &[&Entrant; 2], metric| {
+    let cell = |[threads, sim]: &[&Candidate; 2], metric| {
         let (Some(real), Some(ideal)) = (threads.summary.value(metric), sim.summary.value(metric))
         else {
-            return Entry::text("–");
+            return GridCell::text("–");
         };
         let gap = (ideal > 0.0).then(|| 100.0 * (real / ideal - 1.0));
         let aside = gap.map(|gap| format!("{}%", signed(gap, 1))).unwrap_or_default();
-        Entry { aside, number: gap, ..Entry::text(format!("{} / {}", rough(real), rough(ideal))) }
+        GridCell {
+            aside,
+            number: gap,
+            ..GridCell::text(format!("{} / {}", rough(real), rough(ideal)))
+        }
     };
-    let grid = |(conditions, twins): (String, Vec<&[&Entrant; 2]>)| {
-        let rows = twins.iter().map(|twin| {
-            let late = twin[0].summary.value(Metric::LateP99);
-            let late = Entry { number: late, ..Entry::text(late.map_or("–".to_owned(), rough)) };
-            row(&twin[0].name, ON_BOTH.map(|metric| entry(twin, metric)).into_iter().chain([late]))
+    let grid = |(conditions, engine_pairs): (String, Vec<&[&Candidate; 2]>)| {
+        let rows = engine_pairs.iter().map(|pair| {
+            let late = pair[0].summary.value(Metric::LateP99);
+            let late =
+                GridCell { number: late, ..GridCell::text(late.map_or("–".to_owned(), rough)) };
+            row(&pair[0].name, ON_BOTH.map(|metric| cell(pair, metric)).into_iter().chain([late]))
         });
-        let titles = ON_BOTH.into_iter().chain([Metric::LateP99]).map(|m| with_unit(heading(m)));
+        let titles =
+            ON_BOTH.into_iter().chain([Metric::LateP99]).map(|m| Heading::of(m).to_string());
         Grid { caption: capitalized(&conditions), headings: headings(titles), rows: rows.collect() }
     };
-    let groups = group_by(&twins, |[threads, _]| factor::describe(&factors, &threads.summary.row));
+    let groups =
+        group_by(&engine_pairs, |[threads, _]| factor::describe(&factors, &threads.summary.row));
     groups.into_iter().map(grid).collect()
 }
 
-/// The p99 and mean wait of each region, or each resource, in each contest that has any.
+/// The p99 and mean wait of each region, or each resource, in each comparison that has any.
 pub(super) fn parts(sweeps: &[Sweep], select: fn(&Details) -> &[PartSummary]) -> Vec<Grid> {
-    let grids = contests(sweeps).flat_map(|(sweep, contest)| {
+    let grids = comparisons(sweeps).flat_map(|(sweep, comparison)| {
         [Metric::WaitP99, Metric::WaitMean].map(|metric| {
-            let caption = caption(format!("{} (ms)", metric.title()), sweep, contest);
-            parts_grid(caption, contest, metric, select)
+            let caption = caption(format!("{} (ms)", metric.title()), sweep, comparison);
+            parts_grid(caption, comparison, metric, select)
         })
     });
     grids.flatten().collect()
@@ -101,15 +115,16 @@ pub(super) fn parts(sweeps: &[Sweep], select: fn(&Details) -> &[PartSummary]) ->
 
 fn parts_grid(
     caption: String,
-    contest: &Contest,
+    comparison: &Comparison,
     metric: Metric,
     select: fn(&Details) -> &[PartSummary],
 ) -> Option<Grid> {
-    let all = || contest.entrants.iter().flat_map(|entrant| select(&entrant.summary.details));
+    let all =
+        || comparison.candidates.iter().flat_map(|candidate| select(&candidate.summary.details));
     let decimals = decimals(metric, &all().map(|part| part.get(metric)).collect::<Vec<_>>())?;
     let names: IndexSet<&String> = all().map(|part| &part.name).collect();
-    let rows = contest.entrants.iter().map(|Entrant { name, summary }| {
-        let figure = |estimate| entry(summary, estimate, decimals);
+    let rows = comparison.candidates.iter().map(|Candidate { name, summary }| {
+        let figure = |estimate| cell(summary, estimate, decimals);
         let part = |name| select(&summary.details).iter().find(|part| &part.name == name);
         let parts = names.iter().map(|&name| figure(part(name).and_then(|part| part.get(metric))));
         row(name, [figure(summary.get(metric))].into_iter().chain(parts))
@@ -118,39 +133,41 @@ fn parts_grid(
     Some(Grid { caption, headings: headings(titles), rows: rows.collect() })
 }
 
-/// How many of the messages stay within a region, in each contest that has regions.
+/// How many of the messages stay within a region, in each comparison that has regions.
 pub(super) fn locality(sweeps: &[Sweep]) -> Vec<Grid> {
     let metrics = [Metric::LocalMessagesPerEntry, Metric::RemoteMessagesPerEntry];
-    let grid = |(sweep, contest): (&Sweep, &Contest)| {
-        let all =
-            contest.entrants.iter().flat_map(|entrant| metrics.map(|m| entrant.summary.get(m)));
+    let grid = |(sweep, comparison): (&Sweep, &Comparison)| {
+        let all = comparison
+            .candidates
+            .iter()
+            .flat_map(|candidate| metrics.map(|m| candidate.summary.get(m)));
         let decimals = decimals(Metric::MessagesPerEntry, &all.collect::<Vec<_>>())?;
-        let rows = contest.entrants.iter().map(|Entrant { name, summary }| {
-            row(name, metrics.map(|metric| entry(summary, summary.get(metric), decimals)))
+        let rows = comparison.candidates.iter().map(|Candidate { name, summary }| {
+            row(name, metrics.map(|metric| cell(summary, summary.get(metric), decimals)))
         });
         Some(Grid {
-            caption: caption("Messages per entry".to_owned(), sweep, contest),
+            caption: caption("Messages per entry".to_owned(), sweep, comparison),
             headings: headings(["within a region", "between regions"].map(String::from)),
             rows: rows.collect(),
         })
     };
-    contests(sweeps).filter_map(grid).collect()
+    comparisons(sweeps).filter_map(grid).collect()
 }
 
 /// A figure of `summary`, or its verdict if its figures are not to be trusted.
-fn entry(summary: &Summary, estimate: Option<Estimate>, decimals: usize) -> Entry {
+fn cell(summary: &Summary, estimate: Option<Estimate>, decimals: usize) -> GridCell {
     match estimate {
-        _ if !summary.sound() => Entry::status(&status(summary)),
-        Some(estimate) => Entry::figure(&Cell::new(estimate, decimals)),
-        None => Entry::text("–"),
+        _ if !summary.is_comparable() => GridCell::status(summary.detailed_status()),
+        Some(estimate) => GridCell::figure(&Cell::new(estimate, decimals)),
+        None => GridCell::text("–"),
     }
 }
 
 /// Each algorithm's paired differences from the baseline.
 pub(super) fn differences(sweeps: &[Sweep], baseline: Option<&str>) -> Vec<Grid> {
     let mut grids = Vec::new();
-    for (sweep, contest) in contests(sweeps) {
-        for (name, pairs) in group_by(contest.pairs(baseline), |pair| &pair.baseline.name) {
+    for (sweep, comparison) in comparisons(sweeps) {
+        for (name, pairs) in group_by(comparison.pairs(baseline), |pair| &pair.baseline.name) {
             let has_any =
                 |metric: &Metric| pairs.iter().any(|pair| pair.difference(*metric).is_some());
             let metrics: Vec<Metric> = JUDGED.into_iter().filter(has_any).collect();
@@ -158,8 +175,8 @@ pub(super) fn differences(sweeps: &[Sweep], baseline: Option<&str>) -> Vec<Grid>
                 .iter()
                 .map(|pair| row(&pair.rival.name, metrics.iter().map(|&m| difference(pair, m))));
             grids.push(Grid {
-                caption: caption(format!("Against {name}"), sweep, contest),
-                headings: headings(metrics.iter().map(|&metric| with_unit(heading(metric)))),
+                caption: caption(format!("Against {name}"), sweep, comparison),
+                headings: headings(metrics.iter().map(|&metric| Heading::of(metric).to_string())),
                 rows: rows.collect(),
             });
         }
@@ -167,16 +184,16 @@ pub(super) fn differences(sweeps: &[Sweep], baseline: Option<&str>) -> Vec<Grid>
     grids
 }
 
-fn difference(pair: &Pair, metric: Metric) -> Entry {
-    let Some(difference) = pair.difference(metric) else { return Entry::text("–") };
+fn difference(pair: &Pair, metric: Metric) -> GridCell {
+    let Some(difference) = pair.difference(metric) else { return GridCell::text("–") };
     let (estimate, outcome) = (difference.estimate, difference.outcome());
     let decimals = decimals_for(difference.baseline.abs().max(estimate.value.abs()), 3);
     let tone = match outcome {
-        "better" => Some(Tone::Good),
-        "worse" => Some(Tone::Bad),
-        _ => None,
+        PairedOutcome::Better => Some(Tone::Good),
+        PairedOutcome::Worse => Some(Tone::Bad),
+        PairedOutcome::Tie | PairedOutcome::NotEnoughRuns => None,
     };
-    Entry {
+    GridCell {
         text: signed(estimate.value, decimals),
         aside: format!("{} {outcome}", Cell::new(estimate, decimals).interval).trim().to_owned(),
         number: Some(estimate.value),

@@ -4,12 +4,12 @@ use std::sync::LazyLock;
 
 use ab_glyph::{Font as _, FontRef, PxScaleFont, ScaleFont};
 
-use super::Colour;
+use super::colour::Colour;
 
 /// DejaVu Sans Condensed runs about as wide as the Helvetica or Arial of an SVG viewer.
 static FACES: LazyLock<[FontRef<'static>; 2]> = LazyLock::new(|| {
     let files = [dejavu::sans_condensed::regular(), dejavu::sans_condensed::bold()];
-    files.map(|file| FontRef::try_from_slice(file).expect("the built-in font is sound"))
+    files.map(|file| FontRef::try_from_slice(file).expect("the built-in font is valid"))
 });
 
 /// How a text looks.

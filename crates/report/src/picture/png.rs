@@ -9,7 +9,9 @@ use plotters::prelude::{
     BitMapBackend, Color, DrawingArea, IntoDrawingArea, PathElement, Polygon, RGBColor,
 };
 
-use super::{Anchor, Colour, DASH_LENGTH, DASH_WIDTH, Font, Paint, Picture, Point, Shape};
+use super::colour::Colour;
+use super::drawing::{Anchor, DASH_LENGTH, DASH_WIDTH, Paint, Picture, Point, Shape};
+use super::font::Font;
 
 /// Image pixels to a pixel of the picture: sharp in print and on dense screens.
 const ZOOM: f64 = 2.0;

@@ -2,7 +2,9 @@
 
 use maud::{Markup, html};
 
-use super::{Anchor, Colour, DASH_LENGTH, DASH_WIDTH, Font, Paint, Picture, Point, Shape};
+use super::colour::Colour;
+use super::drawing::{Anchor, DASH_LENGTH, DASH_WIDTH, Paint, Picture, Point, Shape};
+use super::font::Font;
 
 const FONTS: &str = "Helvetica,Arial,'Liberation Sans','DejaVu Sans Condensed',sans-serif";
 

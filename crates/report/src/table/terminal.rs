@@ -1,42 +1,51 @@
 //! Lays tables out in a hundred columns of plain text.
 
-use textwrap::core::display_width;
-
-use super::{Cell, Column, RESTS_ON, Table, tables};
-use crate::Results;
-use crate::summary::DID_NOT_OCCUR;
+use mutexlab_results::{DetailedStatus, Results, Status};
 use mutexlab_text::figure::printable;
+use mutexlab_text::layout::{self, Align, WIDTH, widest, wrapped};
 
-const WIDTH: usize = 100;
+use super::column::{Cell, Column};
+use super::summary::{Table, tables};
+use crate::remarks::remarks_on_faults;
+
 /// A longer name stands on a line of its own.
 const LONGEST_NAME: usize = 32;
+const HEADING_LINES: usize = 2;
 /// The space between columns, from the roomiest that is tried to the tightest.
 const GAPS: [usize; 3] = [4, 3, 2];
 
-/// A column of text: two lines of heading and a line for each row, all of one width.
+/// A column of text: two lines of heading and a line for each row.
 #[derive(Clone)]
-struct Strip {
+struct TextColumn {
     lines: Vec<String>,
     optional: bool,
 }
 
-pub(crate) fn terminal(results: &Results) -> String {
+impl TextColumn {
+    fn of_words(heading: &str, cells: impl Iterator<Item = String>) -> Self {
+        let lines = [String::new(), heading.to_owned()].into_iter().chain(cells);
+        Self { lines: lines.collect(), optional: false }
+    }
+}
+
+/// The tables of `results` for a terminal, at most 100 columns wide.
+pub fn terminal_table(results: &Results) -> String {
     let mut paragraphs = Vec::new();
     let mut all_tables = Vec::new();
     for sweep in results.sweeps() {
         paragraphs.push(wrapped(&sweep.caption()));
-        let tables = tables(&sweep, results.manifest.shard.is_none());
+        let tables = tables(&sweep, results.manifest().shard.is_none());
         paragraphs.extend(tables.iter().map(lay_out));
         all_tables.extend(tables);
     }
     paragraphs.push(wrapped(&key(&all_tables)));
-    paragraphs.extend(results.remarks_on_faults().map(wrapped));
+    paragraphs.extend(remarks_on_faults(results).map(wrapped));
     paragraphs.retain(|paragraph| !paragraph.is_empty());
     paragraphs.iter().map(|paragraph| format!("{paragraph}\n")).collect::<Vec<_>>().join("\n")
 }
 
 /// What the marks in `tables` mean.
-pub(crate) fn key(tables: &[Table]) -> String {
+fn key(tables: &[Table]) -> String {
     let cells = || tables.iter().flat_map(|table| &table.columns).flat_map(|column| &column.cells);
     let statuses = || tables.iter().flat_map(|table| table.statuses.iter().flatten());
     let marks = [
@@ -44,10 +53,16 @@ pub(crate) fn key(tables: &[Table]) -> String {
         (cells().any(|cell| !cell.interval.is_empty()), "± 95% interval, where it shows"),
         (cells().any(|cell| cell.best), "* significantly the best"),
         (cells().any(|cell| cell.value.is_empty()), "– no figure"),
-        (statuses().any(|status| status == "overloaded"), "overloaded: waits grow without end"),
-        (statuses().any(|status| status == DID_NOT_OCCUR), "did not occur: no fault took place"),
         (
-            statuses().any(|status| status.contains(" of ")),
+            statuses().any(|status| status.status == Status::Overloaded),
+            "overloaded: waits grow without end",
+        ),
+        (
+            statuses().any(|status| status.status == Status::DidNotOccur),
+            "did not occur: no fault took place",
+        ),
+        (
+            statuses().any(|status| status.unserved.is_some()),
             "stuck: K of N nodes were left unserved",
         ),
     ];
@@ -55,70 +70,78 @@ pub(crate) fn key(tables: &[Table]) -> String {
 }
 
 fn lay_out(table: &Table) -> String {
-    let names: Vec<String> = table.names.iter().map(|name| printable(name)).collect();
-    let widths = names.iter().map(|name| display_width(name));
-    let name_width =
-        widths.filter(|&width| width <= LONGEST_NAME).fold(table.corner.len(), usize::max);
-    let verdicts: Vec<Strip> =
-        table.statuses.iter().map(|statuses| verdict_strip(statuses)).collect();
-    let (blocks, gap) =
-        fit(&verdicts, table.columns.iter().map(figure_strip).collect(), WIDTH - name_width);
-    let blocks = blocks.iter().map(|strips| block(table.corner, &names, name_width, strips, gap));
+    let names = name_column(table);
+    let verdicts: Vec<TextColumn> =
+        table.statuses.iter().map(|statuses| verdict_column(statuses)).collect();
+    let (blocks, gap) = fit(
+        &verdicts,
+        table.columns.iter().map(figure_column).collect(),
+        WIDTH - widest(&names.lines),
+    );
+    let blocks = blocks.iter().map(|columns| block(table, &names, columns, gap));
     format!("{}\n{}", wrapped(&table.caption()), blocks.collect::<Vec<_>>().join("\n\n"))
 }
 
 /// Fits `strips` into `room` by closing the gaps, then by dropping optional ones, and at last by
 /// going on in a second block. Each block opens with `opening`. Gives the blocks and the gap.
-fn fit(opening: &[Strip], mut strips: Vec<Strip>, room: usize) -> (Vec<Vec<Strip>>, usize) {
-    let fits = |strips: &[Strip], gap: usize| {
-        let widths = opening.iter().chain(strips).map(|strip| gap + display_width(&strip.lines[0]));
+fn fit(
+    opening: &[TextColumn],
+    mut columns: Vec<TextColumn>,
+    room: usize,
+) -> (Vec<Vec<TextColumn>>, usize) {
+    let fits = |columns: &[TextColumn], gap: usize| {
+        let widths = opening.iter().chain(columns).map(|column| gap + widest(&column.lines));
         widths.sum::<usize>() <= room
     };
-    let needed: Vec<Strip> = strips.iter().filter(|strip| !strip.optional).cloned().collect();
-    for choice in [&strips, &needed] {
+    let needed: Vec<TextColumn> =
+        columns.iter().filter(|column| !column.optional).cloned().collect();
+    for choice in [&columns, &needed] {
         if let Some(gap) = GAPS.into_iter().find(|&gap| fits(choice, gap)) {
             return (vec![[opening, choice].concat()], gap);
         }
     }
     let mut blocks = Vec::new();
-    while !strips.is_empty() {
-        let count = (1..=strips.len()).rfind(|&count| fits(&strips[..count], GAPS[1])).unwrap_or(1);
-        blocks.push(opening.iter().cloned().chain(strips.drain(..count)).collect());
+    while !columns.is_empty() {
+        let count =
+            (1..=columns.len()).rfind(|&count| fits(&columns[..count], GAPS[1])).unwrap_or(1);
+        blocks.push(opening.iter().cloned().chain(columns.drain(..count)).collect());
     }
     (blocks, GAPS[1])
 }
 
-fn block(
-    corner: &str,
-    names: &[String],
-    name_width: usize,
-    strips: &[Strip],
-    gap: usize,
-) -> String {
-    let line = |name: &str, place: usize| {
-        let cells = strips.iter().map(|strip| " ".repeat(gap) + &strip.lines[place]);
-        left(name, name_width) + &cells.collect::<String>()
-    };
-    let rule = "─".repeat(display_width(&line("", 0)));
-    let mut lines = vec![line("", 0), line(corner, 1), rule];
-    for (name, place) in names.iter().zip(2..) {
-        if display_width(name) > name_width {
-            lines.extend([wrapped(name), line("", place)]);
-        } else {
-            lines.push(line(name, place));
+fn block(table: &Table, names: &TextColumn, columns: &[TextColumn], gap: usize) -> String {
+    let columns: Vec<&TextColumn> = [names].into_iter().chain(columns).collect();
+    let row = |place: usize| columns.iter().map(|column| column.lines[place].clone()).collect();
+    let rows: Vec<Vec<String>> = (0..names.lines.len()).map(row).collect();
+    let mut rows = layout::lines(&rows, &vec![Align::Left; columns.len()], gap).into_iter();
+    let width = columns.iter().map(|column| gap + widest(&column.lines)).sum::<usize>() - gap;
+
+    let mut lines: Vec<String> = rows.by_ref().take(HEADING_LINES).collect();
+    lines.push("─".repeat(width));
+    for (name, row) in table.names.iter().zip(rows) {
+        if is_long(name) {
+            lines.push(wrapped(name).trim_end().to_owned());
         }
+        lines.push(row);
     }
-    lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n")
+    lines.join("\n")
 }
 
-fn verdict_strip(statuses: &[String]) -> Strip {
-    let lines = ["", "verdict"].into_iter().chain(statuses.iter().map(String::as_str));
-    let width = widest(lines.clone());
-    Strip { lines: lines.map(|line| left(line, width)).collect(), optional: false }
+fn is_long(name: &str) -> bool {
+    widest([printable(name)]) > LONGEST_NAME
+}
+
+fn name_column(table: &Table) -> TextColumn {
+    let shown = |name: &String| if is_long(name) { String::new() } else { printable(name) };
+    TextColumn::of_words(table.corner, table.names.iter().map(shown))
+}
+
+fn verdict_column(statuses: &[DetailedStatus]) -> TextColumn {
+    TextColumn::of_words("verdict", statuses.iter().map(DetailedStatus::to_string))
 }
 
 /// Values, stars, intervals and closed forms each line up under their own kind.
-fn figure_strip(column: &Column) -> Strip {
+fn figure_column(column: &Column) -> TextColumn {
     let part_width = |part: fn(&Cell) -> &str| widest(column.cells.iter().map(part));
     let value_width = part_width(|cell| &cell.value);
     let star_width = usize::from(column.cells.iter().any(|cell| cell.best));
@@ -126,31 +149,13 @@ fn figure_strip(column: &Column) -> Strip {
     let interval_width = spaced(part_width(|cell| &cell.interval)).max(star_width);
     let form_width = spaced(part_width(|cell| &cell.closed_form));
     let cells = column.cells.iter().map(|cell| {
-        let align = if column.heading == RESTS_ON { left } else { right };
-        let value = align(cell.shown(), value_width);
+        let value = column.align.pad(cell.shown(), value_width);
         let star = if cell.best { "*" } else { " " };
-        let interval = left(format!("{star}{}", cell.interval).trim_end(), interval_width);
-        let closed_form = left(format!(" {}", cell.closed_form).trim_end(), form_width);
+        let interval =
+            Align::Left.pad(format!("{star}{}", cell.interval).trim_end(), interval_width);
+        let closed_form = Align::Left.pad(format!(" {}", cell.closed_form).trim_end(), form_width);
         value + &interval + &closed_form
     });
-    let cell_width = value_width + interval_width + form_width;
-    let width = cell_width.max(widest(column.heading.into_iter()));
-    let lines = column.heading.map(String::from).into_iter().chain(cells);
-    Strip { lines: lines.map(|line| left(&line, width)).collect(), optional: column.optional }
-}
-
-fn widest<'a>(texts: impl Iterator<Item = &'a str>) -> usize {
-    texts.map(display_width).max().unwrap_or(0)
-}
-
-fn left(text: &str, width: usize) -> String {
-    text.to_owned() + &" ".repeat(width.saturating_sub(display_width(text)))
-}
-
-fn right(text: &str, width: usize) -> String {
-    " ".repeat(width.saturating_sub(display_width(text))) + text
-}
-
-fn wrapped(text: &str) -> String {
-    textwrap::fill(&printable(text), WIDTH)
+    let lines = column.heading.lines().map(String::from).into_iter().chain(cells);
+    TextColumn { lines: lines.collect(), optional: column.optional }
 }

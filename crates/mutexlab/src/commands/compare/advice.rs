@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use mutexlab_harness::Network;
 use mutexlab_harness::rows::Engine;
 use mutexlab_harness::setting::Demand;
-use mutexlab_report::Results;
+use mutexlab_results::Results;
 
 use crate::commands::output;
 use crate::experiment::{Case, Experiment};

@@ -10,7 +10,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use mutexlab_harness::{Error, Verdict};
-use mutexlab_report::{Folder, Results, Shard};
+use mutexlab_results::{Folder, Results, Shard};
 
 use self::runner::Runner;
 use super::logs::Logs;
@@ -103,7 +103,8 @@ pub fn run(lab: &Lab, args: &Args) -> Result<Verdict, Error> {
 
 /// Makes the runs that the folder at `path` lacks, saving each as it finishes.
 fn run_into(path: &Path, experiment: &Experiment, args: &Args) -> Result<Results, Error> {
-    let mut folder = Folder::open(path, &experiment.plan, args.overwrite)?;
+    let mut folder =
+        Folder::open(path, &experiment.plan, args.overwrite).map_err(output::with_remedy)?;
     if args.overwrite {
         Logs::of(path).remove()?;
     }
@@ -123,6 +124,9 @@ fn run_into(path: &Path, experiment: &Experiment, args: &Args) -> Result<Results
             runner.runs().count()
         )),
     }
-    runner.run(|case, run| saved.contains(&(case, run)), |record| folder.save(record))?;
-    folder.finish()
+    runner.run(
+        |case, run| saved.contains(&(case, run)),
+        |record| folder.save(record).map_err(output::with_remedy),
+    )?;
+    folder.finish(mutexlab_report::render).map_err(output::with_remedy)
 }

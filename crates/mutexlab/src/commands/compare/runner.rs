@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use mutexlab_harness::Error;
 use mutexlab_harness::rows::Engine;
-use mutexlab_report::RunRecord;
+use mutexlab_results::RunRecord;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
 use crate::commands::logs::Logs;

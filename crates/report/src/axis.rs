@@ -1,0 +1,162 @@
+//! Finds the quantities that a sweep runs along.
+
+use mutexlab_harness::rows::SettingRow;
+use mutexlab_results::factor::{self, Factor};
+use mutexlab_results::{Comparison, Sweep, group_by};
+
+/// A quantity that figures can be plotted against.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Axis {
+    pub factor: Factor,
+    /// Its part in the names of files.
+    pub name: &'static str,
+    pub title: &'static str,
+    /// Where a setting lies on it, if anywhere.
+    position: fn(&SettingRow) -> Option<Position>,
+}
+
+/// Where a setting lies on an axis. Some, such as light load, belong at an end but have no number.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(crate) enum Position {
+    Before(&'static str),
+    At(f64),
+    After(&'static str),
+}
+
+const AXES: [Axis; 10] = [
+    axis(Factor::Nodes, "nodes", "Nodes", |row| Some(Position::At(row.nodes as f64))),
+    axis(Factor::Load, "think-time", "Mean think time (ms)", think_time),
+    axis(Factor::Load, "arrivals", "Arrivals a second", arrivals),
+    axis(Factor::Cs, "cs", "Mean time inside (ms)", |row| Some(Position::At(row.cs_mean_ms))),
+    axis(Factor::Latency, "latency", "Mean latency over all pairs (ms)", |row| {
+        Some(Position::At(row.latency_mean_ms))
+    }),
+    axis(Factor::SendCost, "send-cost", "Cost of sending (ms)", |row| {
+        Some(Position::At(row.send_cost_ms))
+    }),
+    axis(Factor::HandleCost, "handle-cost", "Cost of handling (ms)", |row| {
+        Some(Position::At(row.handle_cost_ms))
+    }),
+    axis(Factor::FarLatency, "far-latency", "Latency between clusters (ms)", |row| {
+        row.far_latency_mean_ms.map(Position::At)
+    }),
+    axis(Factor::Idle, "idle", "Idle nodes", |row| Some(Position::At(row.idle as f64))),
+    axis(Factor::Clusters, "clusters", "Clusters", |row| {
+        Some(row.clusters.map_or(Position::Before("none"), |count| Position::At(count as f64)))
+    }),
+];
+
+const fn axis(
+    factor: Factor,
+    name: &'static str,
+    title: &'static str,
+    position: fn(&SettingRow) -> Option<Position>,
+) -> Axis {
+    Axis { factor, name, title, position }
+}
+
+fn think_time(row: &SettingRow) -> Option<Position> {
+    row.arrivals_per_s
+        .is_none()
+        .then(|| row.think_mean_ms.map_or(Position::After("light"), Position::At))
+}
+
+fn arrivals(row: &SettingRow) -> Option<Position> {
+    match (row.arrivals_per_s, row.think_mean_ms) {
+        (Some(rate), _) => Some(Position::At(rate)),
+        (None, None) => Some(Position::Before("light")),
+        (None, Some(0.0)) => Some(Position::After("saturated")),
+        (None, Some(_)) => None,
+    }
+}
+
+impl Position {
+    pub fn number(self) -> Option<f64> {
+        if let Self::At(number) = self { Some(number) } else { None }
+    }
+}
+
+/// A sweep as seen along one axis.
+pub(crate) struct AxisView<'s, 'a> {
+    pub axis: Axis,
+    pub cross_sections: Vec<CrossSection<'s, 'a>>,
+}
+
+/// Comparisons that differ only in where they lie on the axis.
+#[derive(Clone)]
+pub(crate) struct CrossSection<'s, 'a> {
+    /// What sets it apart from the other cross sections.
+    pub conditions: String,
+    /// In order along the axis, and never empty.
+    pub steps: Vec<(Position, &'s Comparison<'a>)>,
+}
+
+impl<'s, 'a> AxisView<'s, 'a> {
+    /// The views of `sweep`, the longest first. Two values make a view only where no other goes.
+    pub fn all(sweep: &'s Sweep<'a>) -> Vec<Self> {
+        let swept = AXES.into_iter().filter(|axis| sweep.varying.contains(&axis.factor));
+        let mut all: Vec<AxisView> = swept
+            .filter_map(|axis| {
+                Self::along(sweep, axis, false).or_else(|| Self::along(sweep, axis, true))
+            })
+            .collect();
+        all.sort_by_key(|view| std::cmp::Reverse(view.length()));
+        let mut kept: Vec<AxisView> = Vec::new();
+        for view in all {
+            let is_new = |comparison| kept.iter().all(|earlier| !earlier.covers(comparison));
+            if view.length() > 2 || view.comparisons().any(is_new) {
+                kept.push(view);
+            }
+        }
+        kept
+    }
+
+    /// The view along `axis`, unless two comparisons of a cross section would lie in one place.
+    /// Cross sections that are split `by_shape` keep `10ms` apart from `exp:10ms`.
+    fn along(sweep: &'s Sweep<'a>, axis: Axis, by_shape: bool) -> Option<Self> {
+        let others: Vec<_> = sweep.varying.iter().copied().filter(|&f| f != axis.factor).collect();
+        let conditions = |row: &SettingRow| {
+            let spelled = axis.factor.spelled(row);
+            let shape = spelled.split_once(':').map_or("constant", |(shape, _)| shape);
+            let shape = if by_shape { format!("{shape} times") } else { String::new() };
+            factor::listed([factor::describe(&others, row), shape])
+        };
+        let steps = sweep.comparisons.iter().filter_map(|c| Some(((axis.position)(c.row())?, c)));
+        let mut cross_sections = Vec::new();
+        for (conditions, mut steps) in
+            group_by(steps, |(_, comparison)| conditions(comparison.row()))
+        {
+            steps.sort_by(|(a, _), (b, _)| a.partial_cmp(b).expect("settings are finite"));
+            if steps.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+                return None;
+            }
+            cross_sections.push(CrossSection { conditions, steps });
+        }
+        Some(AxisView { axis, cross_sections }).filter(|view| view.length() > 1)
+    }
+
+    /// The most numbers in any cross section.
+    fn length(&self) -> usize {
+        let numbers = |cross_section: &CrossSection| {
+            cross_section.steps.iter().filter_map(|(at, _)| at.number()).count()
+        };
+        self.cross_sections.iter().map(numbers).max().unwrap_or(0)
+    }
+
+    fn comparisons(&self) -> impl Iterator<Item = &'s Comparison<'a>> {
+        self.cross_sections
+            .iter()
+            .flat_map(|cross_section| &cross_section.steps)
+            .map(|&(_, comparison)| comparison)
+    }
+
+    pub fn covers(&self, comparison: &Comparison) -> bool {
+        (self.axis.position)(comparison.row()).is_some()
+    }
+}
+
+impl<'a> CrossSection<'_, 'a> {
+    pub fn row(&self) -> &'a SettingRow {
+        self.steps[0].1.row()
+    }
+}

@@ -1,0 +1,25 @@
+//! Pieces of sentence that several findings use.
+
+use mutexlab_harness::names::in_words;
+use mutexlab_harness::rows::Metric;
+use mutexlab_results::{Candidate, Comparison};
+use mutexlab_text::figure::{decimals_for, grouped, is_zero, rough};
+
+/// A candidate's figure with its interval and unit: "12.3 ± 0.2 ms".
+pub(super) fn figure(candidate: &Candidate, metric: Metric) -> String {
+    let Some(estimate) = candidate.summary.get(metric) else { return "no figure".to_owned() };
+    let decimals = decimals_for(estimate.value, 3);
+    let number = match estimate.ci95.map(|half| grouped(half, decimals)) {
+        Some(half) if !is_zero(&half) => format!("{} ± {half}", grouped(estimate.value, decimals)),
+        _ => rough(estimate.value),
+    };
+    format!("{number} {}", metric.unit()).trim_end().to_owned()
+}
+
+/// The names of `some` of a comparison's candidates, or their number if they are many and all.
+pub(super) fn names(some: &[&Candidate], comparison: &Comparison) -> String {
+    match some.len() {
+        count if count > 3 && count == comparison.candidates.len() => format!("all {count}"),
+        _ => in_words(some.iter().map(|candidate| &candidate.name)),
+    }
+}

@@ -1,0 +1,163 @@
+//! Who is best in each metric: in one setting, along a sweep, or as a count of wins.
+
+use mutexlab_harness::names::in_words;
+use mutexlab_harness::rows::Metric;
+use mutexlab_results::factor::{self, Factor};
+use mutexlab_results::{Comparison, Outcome, Sweep, group_by};
+use mutexlab_text::figure::{capitalized, counted};
+
+use super::leads;
+use super::phrases::{figure, names};
+use super::topic::{Statement, Topic};
+use crate::axis::{AxisView, CrossSection};
+
+/// With more groups of settings than this, wins are only counted.
+const MOST_TOPICS: usize = 6;
+
+const SUBJECTS: [(Metric, &str); 5] = [
+    (Metric::MessagesPerEntry, "Fewest messages per entry"),
+    (Metric::SyncDelayMean, "Shortest synchronization delay"),
+    (Metric::WaitMean, "Shortest mean wait"),
+    (Metric::WaitP99, "Shortest p99 wait"),
+    (Metric::Throughput, "Highest throughput"),
+];
+
+/// Who is best in one metric, in words.
+struct Answer {
+    text: String,
+    /// The figure that ends the sentence, if it tells of a tie in one comparison.
+    tied_at: Option<String>,
+}
+
+impl Answer {
+    fn plain(text: String) -> Self {
+        Self { text, tied_at: None }
+    }
+
+    /// One long list of names often holds for several metrics in a row, and is said only once.
+    fn in_words(&self, previous: Option<&Self>) -> String {
+        let (full, short) = match &self.tied_at {
+            Some(figure) => (
+                format!("{}, at about {figure}.", self.text),
+                format!("the same tie, at about {figure}."),
+            ),
+            None => (self.text.clone(), "the same.".to_owned()),
+        };
+        let repeats = previous.is_some_and(|previous| previous.text == self.text);
+        if repeats && full.len() > 2 * short.len() { short } else { full }
+    }
+}
+
+pub(super) fn topics(sweep: &Sweep) -> Vec<Topic> {
+    let healthy = |comparison: &Comparison| comparison.row().faults.is_empty();
+    let views = AxisView::all(sweep);
+    let view = views.first();
+    let mut cross_sections: Vec<&CrossSection> =
+        view.iter().flat_map(|view| &view.cross_sections).collect();
+    cross_sections.retain(|cross_section| healthy(cross_section.steps[0].1));
+    let mut comparisons: Vec<&Comparison> =
+        sweep.comparisons.iter().filter(|c| healthy(c)).collect();
+    let off_axis = |comparison: &&Comparison| view.is_none_or(|view| !view.covers(comparison));
+    if cross_sections.len() + comparisons.iter().copied().filter(off_axis).count() > MOST_TOPICS {
+        return vec![topic(String::new(), &comparisons, |metric| {
+            win_counts(&comparisons, metric).map(Answer::plain)
+        })];
+    }
+    comparisons.retain(off_axis);
+    let along_axis = view.iter().flat_map(|view| {
+        cross_sections.iter().map(|cross_section| {
+            let steps: Vec<&Comparison> =
+                cross_section.steps.iter().map(|&(_, comparison)| comparison).collect();
+            topic(cross_section.conditions.clone(), &steps, |metric| {
+                along(&steps, view.axis.factor, metric).map(Answer::plain)
+            })
+        })
+    });
+    let singly = comparisons.iter().map(|&comparison| {
+        let conditions = factor::describe(&sweep.varying, comparison.row());
+        topic(conditions, &[comparison], |metric| single(comparison, metric))
+    });
+    // Those that name a winner come first.
+    let mut topics: Vec<Topic> = along_axis.chain(singly).collect();
+    topics.sort_by_key(|topic| topic.statements.len() == 1);
+    topics
+}
+
+fn topic(
+    conditions: String,
+    comparisons: &[&Comparison],
+    answer: impl Fn(Metric) -> Option<Answer>,
+) -> Topic {
+    let heading = capitalized(&conditions);
+    let run_once = |comparison: &&Comparison| {
+        comparison.candidates.len() > 1
+            && comparison.candidates.iter().all(|e| e.summary.runs.len() == 1)
+    };
+    if !comparisons.is_empty() && comparisons.iter().all(run_once) {
+        let text = "not enough runs. One run says nothing of chance; ask for more with --runs.";
+        return Topic { heading, statements: vec![Statement::new("No winner", text)] };
+    }
+    let lone = comparisons.iter().all(|comparison| comparison.candidates.len() == 1);
+    let (mut statements, mut previous) = (Vec::new(), None);
+    for (metric, subject) in SUBJECTS {
+        let Some(answer) = answer(metric) else { continue };
+        let subject = if lone { metric.title() } else { subject };
+        statements.push(Statement::new(subject, answer.in_words(previous.as_ref())));
+        previous = Some(answer);
+    }
+    Topic { heading, statements }
+}
+
+/// The outcome of one comparison, with figures.
+fn single(comparison: &Comparison, metric: Metric) -> Option<Answer> {
+    let figure = |candidate| figure(candidate, metric);
+    let text = match comparison.outcome(metric) {
+        Outcome::Winner { best, next } => {
+            format!(
+                "{}, at {}. Next comes {}, at {}.",
+                best.name,
+                figure(best),
+                next.name,
+                figure(next)
+            )
+        }
+        Outcome::Tie(tied) => {
+            let text = format!("a tie between {}", names(&tied, comparison));
+            return Some(Answer { text, tied_at: Some(figure(tied[0])) });
+        }
+        Outcome::TooFewRuns(best) => {
+            format!("not enough runs to name a winner; {} led, at {}.", best.name, figure(best))
+        }
+        Outcome::NothingToCompare => {
+            let mut comparable =
+                comparison.candidates.iter().filter(|candidate| candidate.summary.is_comparable());
+            let only = comparable.find(|candidate| candidate.summary.get(metric).is_some())?;
+            let alone =
+                if comparison.candidates.len() > 1 { "; no rival has a sound figure" } else { "" };
+            format!("{}, at {}{alone}.", only.name, figure(only))
+        }
+    };
+    Some(Answer::plain(text))
+}
+
+fn along(steps: &[&Comparison], factor: Factor, metric: Metric) -> Option<String> {
+    if steps.iter().all(|comparison| comparison.candidates.len() == 1) {
+        return leads::trend(steps, factor, metric);
+    }
+    leads::leads(steps, factor, metric).or_else(|| win_counts(steps, metric))
+}
+
+/// How many of the comparisons each algorithm won.
+fn win_counts(comparisons: &[&Comparison], metric: Metric) -> Option<String> {
+    let results = comparisons.iter().filter_map(|comparison| match comparison.outcome(metric) {
+        Outcome::Winner { best, .. } => Some((false, format!("{} wins", best.name))),
+        Outcome::Tie(_) => Some((true, "there is a tie in".to_owned())),
+        Outcome::TooFewRuns(_) => Some((true, "there are not enough runs in".to_owned())),
+        Outcome::NothingToCompare => None,
+    });
+    let mut counts = group_by(results, Clone::clone);
+    counts.sort_by(|a, a_all, b, b_all| (a.0, b_all.len()).cmp(&(b.0, a_all.len())));
+    let total = counts.values().map(Vec::len).sum();
+    let parts = counts.iter().map(|((_, words), all)| format!("{words} {}", all.len()));
+    (total > 0).then(|| format!("of {}, {}.", counted(total, "comparison"), in_words(parts)))
+}

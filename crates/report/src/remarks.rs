@@ -1,0 +1,22 @@
+//! Warnings that go with every form of the results.
+
+use mutexlab_harness::rows::{Engine, Metric};
+use mutexlab_results::Results;
+
+/// What a reader of the figures under faults must know.
+pub(crate) fn remarks_on_faults(results: &Results) -> impl Iterator<Item = &'static str> + use<> {
+    let faulty = || results.summaries().iter().filter(|summary| !summary.row.faults.is_empty());
+    let has_allowance =
+        faulty().any(|it| it.row.engine == Engine::Threads && it.get(Metric::Timeout).is_some());
+    let remarks = [
+            has_allowance.then_some(
+                "On threads, a timeout that follows from the setting includes 100 ms for a busy machine.",
+            ),
+            (results.manifest().is_format_1() && faulty().next().is_some()).then_some(
+                "These results are in format 1, which has no recovery time or availability as they are \
+                 defined now. It has the time from a fault to the next entry by any node, and the share \
+                 of time in which the lock was not stalled. Run the experiment again to measure them.",
+            ),
+        ];
+    remarks.into_iter().flatten()
+}

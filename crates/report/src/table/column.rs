@@ -1,0 +1,122 @@
+//! One metric down a table: its figures, and how many decimals they get.
+
+use mutexlab_harness::rows::Metric;
+use mutexlab_results::{Comparison, Estimate, FaultDetection, JUDGED, Outcome, Summary};
+use mutexlab_text::figure::{decimals_for, grouped, is_zero, trimmed};
+use mutexlab_text::layout::Align;
+
+use super::heading::Heading;
+
+/// One metric down a table.
+pub(crate) struct Column {
+    pub heading: Heading,
+    pub align: Align,
+    /// Whether a narrow page may leave it out.
+    pub optional: bool,
+    pub cells: Vec<Cell>,
+}
+
+/// A figure as printed. Parts that do not apply are empty.
+#[derive(Default)]
+pub(crate) struct Cell {
+    pub number: Option<f64>,
+    pub value: String,
+    /// Such as `±0.02`; empty too if it rounds to nothing.
+    pub interval: String,
+    /// Such as `(14)`.
+    pub closed_form: String,
+    /// Whether it is significantly better than all the others of its column.
+    pub best: bool,
+}
+
+/// The timeout or the detector behind each row's figures, if any row has one.
+pub(super) fn detection_column(summaries: &[&Summary]) -> Option<Column> {
+    let cell = |summary: &&Summary| Cell {
+        value: FaultDetection::of(summary).to_string(),
+        ..Cell::default()
+    };
+    let cells: Vec<Cell> = summaries.iter().map(cell).collect();
+    let is_needed = cells.iter().any(|cell| !cell.value.is_empty());
+    is_needed.then_some(Column {
+        heading: Heading::RESTS_ON,
+        align: Align::Left,
+        optional: false,
+        cells,
+    })
+}
+
+pub(super) fn column(
+    metric: Metric,
+    summaries: &[&Summary],
+    comparison: Option<&Comparison>,
+) -> Option<Column> {
+    let estimates: Vec<_> = summaries.iter().map(|summary| summary.get(metric)).collect();
+    let decimals = decimals(metric, &estimates)?;
+    let judged = comparison.filter(|_| JUDGED.contains(&metric) || metric == Metric::Recovery);
+    let winner = match judged.map(|comparison| comparison.outcome(metric)) {
+        Some(Outcome::Winner { best, .. }) => Some(best.summary.setting),
+        _ => None,
+    };
+    let cells = summaries.iter().zip(estimates).map(|(summary, estimate)| {
+        let expected = summary.expected(metric);
+        let closed_form = expected.map(|expected| format!("({})", trimmed(expected, decimals)));
+        let Some(estimate) = estimate else { return Cell::default() };
+        Cell {
+            closed_form: closed_form.unwrap_or_default(),
+            best: winner == Some(summary.setting),
+            ..Cell::new(
+                if is_count(metric) { Estimate::plain(estimate.value) } else { estimate },
+                decimals,
+            )
+        }
+    });
+    Some(Column {
+        heading: Heading::of(metric),
+        align: Align::Right,
+        optional: false,
+        cells: cells.collect(),
+    })
+}
+
+impl Cell {
+    /// Its value, or a dash if it has none.
+    pub fn shown(&self) -> &str {
+        if self.value.is_empty() { "–" } else { &self.value }
+    }
+
+    pub fn new(estimate: Estimate, decimals: usize) -> Self {
+        let half_width = estimate.ci95.map(|half| grouped(half, decimals));
+        let interval = half_width.filter(|half| !is_zero(half)).map(|half| format!("±{half}"));
+        Self {
+            number: Some(estimate.value),
+            value: grouped(estimate.value, decimals),
+            interval: interval.unwrap_or_default(),
+            ..Self::default()
+        }
+    }
+}
+
+pub(super) fn is_count(metric: Metric) -> bool {
+    use Metric::{Entries, Overlaps, RequestsLost, StaleWrites, SyncDelaySamples};
+    matches!(metric, Entries | SyncDelaySamples | RequestsLost | Overlaps | StaleWrites)
+}
+
+/// The decimals of a column: enough for three digits of its smallest figure, unless that makes the
+/// largest unwieldy. None if the column is empty.
+pub(crate) fn decimals(metric: Metric, estimates: &[Option<Estimate>]) -> Option<usize> {
+    let sizes = || estimates.iter().flatten().map(|estimate| estimate.value.abs());
+    let largest = sizes().reduce(f64::max)?;
+    let smallest = sizes().filter(|&size| size > 0.0).reduce(f64::min).unwrap_or(1.0);
+    Some(match metric {
+        Metric::Fairness | Metric::Availability | Metric::Utilization => 3,
+        Metric::Format1Availability => 3,
+        _ if is_count(metric) && smallest < 10.0 && sizes().any(|size| size.fract() > 0.0) => {
+            decimals_for(smallest, 1).max(1)
+        }
+        _ if is_count(metric) => 0,
+        _ => {
+            let wanted = decimals_for(smallest, 3).max(decimals_for(largest, 4).min(1));
+            wanted.min(decimals_for(largest, 5)).max(decimals_for(smallest, 2))
+        }
+    })
+}

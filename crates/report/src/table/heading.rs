@@ -1,0 +1,71 @@
+//! What stands above a column.
+
+use std::fmt;
+
+use mutexlab_harness::rows::Metric;
+
+/// A short name and a unit.
+#[derive(Clone, Copy)]
+pub(crate) struct Heading {
+    name: &'static str,
+    unit: Unit,
+}
+
+#[derive(Clone, Copy)]
+enum Unit {
+    /// Such as `ms`.
+    Symbol(&'static str),
+    /// Words that read on from the name, such as "per entry".
+    Words(&'static str),
+    Share,
+}
+
+impl Heading {
+    /// Above the timeouts and detectors that recovery times depend on.
+    pub const RESTS_ON: Self = Self { name: "", unit: Unit::Words("rests on") };
+
+    pub fn of(metric: Metric) -> Self {
+        let (name, unit) = match metric {
+            Metric::MessagesPerEntry => ("messages", Unit::Words("per entry")),
+            Metric::SyncDelayMean => ("sync delay", Unit::Symbol("ms")),
+            Metric::SyncDelayP50 => ("median sync delay", Unit::Symbol("ms")),
+            Metric::LateP99 => ("p99 lateness", Unit::Symbol("ms")),
+            Metric::WaitMean => ("mean wait", Unit::Symbol("ms")),
+            Metric::WaitP99 => ("p99 wait", Unit::Symbol("ms")),
+            Metric::ResponseMean => ("response", Unit::Symbol("ms")),
+            Metric::Throughput => ("throughput", Unit::Symbol("entries/s")),
+            Metric::Fairness => ("fairness", Unit::Share),
+            Metric::Recovery => ("recovery", Unit::Symbol("ms")),
+            Metric::Availability => ("available", Unit::Share),
+            Metric::Format1Recovery => ("format 1: next entry", Unit::Symbol("ms")),
+            Metric::Format1Availability => ("format 1: not stalled", Unit::Share),
+            Metric::RequestsLost => ("lost", Unit::Words("requests")),
+            Metric::Overlaps => ("overlaps", Unit::Words("a run")),
+            Metric::StaleWrites => ("stale", Unit::Words("writes")),
+            Metric::Entries => ("entries", Unit::Words("a run")),
+            Metric::SyncDelaySamples => ("sync delay", Unit::Words("samples")),
+            _ if metric.unit().is_empty() => (metric.title(), Unit::Words("")),
+            _ => (metric.title(), Unit::Symbol(metric.unit())),
+        };
+        Self { name, unit }
+    }
+
+    /// The name, and the unit that goes under it.
+    pub fn lines(self) -> [&'static str; 2] {
+        match self.unit {
+            Unit::Symbol(unit) | Unit::Words(unit) => [self.name, unit],
+            Unit::Share => [self.name, "0 to 1"],
+        }
+    }
+}
+
+/// On one line: "mean wait (ms)".
+impl fmt::Display for Heading {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.unit {
+            Unit::Symbol(unit) => write!(f, "{} ({unit})", self.name),
+            Unit::Words(words) => f.write_str(format!("{} {words}", self.name).trim()),
+            Unit::Share => f.write_str(self.name),
+        }
+    }
+}

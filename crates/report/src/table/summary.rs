@@ -1,0 +1,143 @@
+//! The summary as tables: which rows and columns there are, whatever they are printed on.
+
+use mutexlab_harness::rows::Metric;
+use mutexlab_results::factor::{self, Factor};
+use mutexlab_results::{Candidate, Comparison, DetailedStatus, Summary, Sweep, group_by};
+use mutexlab_text::figure::{capitalized, counted, trimmed};
+
+use super::column::{Column, column, detection_column};
+
+/// Settings that belong side by side.
+pub(crate) struct Table {
+    /// The conditions that set it apart from the other tables of its sweep.
+    pub heading: String,
+    /// How many runs and entries its figures rest on.
+    pub basis: String,
+    /// What the rows are.
+    pub corner: &'static str,
+    pub names: Vec<String>,
+    /// Each row's verdict, unless there is nothing to say.
+    pub statuses: Option<Vec<DetailedStatus>>,
+    pub columns: Vec<Column>,
+}
+
+/// The columns of a table. The last of each list is the one to leave out for want of room.
+const PLAIN: [Metric; 6] = [
+    Metric::MessagesPerEntry,
+    Metric::SyncDelayMean,
+    Metric::WaitMean,
+    Metric::WaitP99,
+    Metric::Throughput,
+    Metric::Fairness,
+];
+
+/// The same with faults. `Timeout` stands for all that the recovery time rests on.
+const WITH_FAULTS: [Metric; 9] = [
+    Metric::Recovery,
+    Metric::Timeout,
+    Metric::Availability,
+    Metric::Format1Recovery,
+    Metric::Format1Availability,
+    Metric::RequestsLost,
+    Metric::Overlaps,
+    Metric::StaleWrites,
+    Metric::Throughput,
+];
+
+/// The columns that are added where timeouts have let two nodes in without any fault.
+const WITH_OVERLAPS: [Metric; 3] = [Metric::Timeout, Metric::Overlaps, Metric::StaleWrites];
+
+/// The tables of a sweep: one for each comparison, or for a lone algorithm one down the swept values.
+/// Winners are marked only if the sweep is `whole`.
+pub(crate) fn tables(sweep: &Sweep, whole: bool) -> Vec<Table> {
+    let values = |factor: &&Factor| group_by(&sweep.comparisons, |c| factor.spelled(c.row())).len();
+    let down = sweep.varying.iter().filter(|&&factor| factor != Factor::Engine).max_by_key(values);
+    let Some(&down) = down.filter(|_| sweep.is_lone()) else {
+        let table = |comparison: &Comparison| {
+            let heading = capitalized(&factor::describe(&sweep.varying, comparison.row()));
+            Table::new(heading, "algorithm", &comparison.candidates, whole.then_some(comparison))
+        };
+        return sweep.comparisons.iter().map(table).collect();
+    };
+    let across: Vec<Factor> = sweep.varying.iter().copied().filter(|&f| f != down).collect();
+    let groups =
+        group_by(sweep.candidates(), |candidate| factor::key(&across, &candidate.summary.row));
+    let table = |group: Vec<&Candidate>| {
+        let conditions = factor::describe(&across, &group[0].summary.row);
+        let heading = factor::listed([group[0].name.clone(), conditions]);
+        let renamed = |e: &&Candidate<'_>| down.phrase(&e.summary.row);
+        let rows = group.iter().map(|e| Candidate { name: renamed(e), summary: e.summary });
+        Table::new(heading, "setting", &rows.collect::<Vec<_>>(), None)
+    };
+    groups.into_values().map(table).collect()
+}
+
+impl Table {
+    pub fn caption(&self) -> String {
+        match self.heading.as_str() {
+            "" => capitalized(&self.basis),
+            heading => format!("{heading}: {}", self.basis),
+        }
+    }
+
+    fn new(
+        heading: String,
+        corner: &'static str,
+        rows: &[Candidate],
+        comparison: Option<&Comparison>,
+    ) -> Self {
+        let summaries: Vec<&Summary> = rows.iter().map(|row| row.summary).collect();
+        let has_faults = summaries.iter().any(|summary| !summary.row.faults.is_empty());
+        let (basis, counts) = basis(&summaries);
+        let metrics = if has_faults { &WITH_FAULTS[..] } else { &PLAIN[..] };
+        let overlapped = |summary: &&Summary| summary.value(Metric::Overlaps) > Some(0.0);
+        let added =
+            WITH_OVERLAPS.iter().filter(|_| !has_faults && summaries.iter().any(overlapped));
+        let shown = counts.iter().chain(added).chain(metrics);
+        let columns = shown.filter_map(|metric| {
+            if *metric == Metric::Timeout {
+                return detection_column(&summaries);
+            }
+            let optional = Some(metric) == metrics.last();
+            Some(Column { optional, ..column(*metric, &summaries, comparison)? })
+        });
+        let notable = has_faults || summaries.iter().any(|summary| !summary.is_comparable());
+        Self {
+            heading,
+            basis,
+            corner,
+            names: rows.iter().map(|row| row.name.clone()).collect(),
+            statuses: notable
+                .then(|| summaries.iter().map(|summary| summary.detailed_status()).collect()),
+            columns: columns.collect(),
+        }
+    }
+}
+
+/// What the figures rest on in words, and the counts that need a column because they differ.
+fn basis(summaries: &[&Summary]) -> (String, Vec<Metric>) {
+    let shared = |get: &dyn Fn(&Summary) -> Option<f64>| {
+        get(summaries[0]).filter(|&first| summaries.iter().all(|s| get(s) == Some(first)))
+    };
+    let runs = shared(&|summary| Some(summary.runs.len() as f64));
+    let mut words = runs.map_or("runs".to_owned(), |runs| counted(runs as usize, "run"));
+    let mut counts = Vec::new();
+    let duration = &summaries[0].row.duration;
+    match shared(&|summary| summary.value(Metric::Entries)) {
+        _ if !duration.is_empty() && summaries.iter().all(|it| it.row.duration == *duration) => {
+            words += &format!(" of {duration}");
+        }
+        Some(entries) => words += &format!(" of {} entries", trimmed(entries, 0)),
+        None => counts.push(Metric::Entries),
+    }
+    // At low load few exits find anyone waiting, so the delay rests on far fewer than the entries.
+    let few_hand_overs = |summary: &&Summary| {
+        let [hand_overs, entries] = [Metric::SyncDelaySamples, Metric::Entries]
+            .map(|metric| summary.value(metric).unwrap_or(0.0));
+        summary.row.faults.is_empty() && hand_overs > 0.0 && hand_overs < entries / 10.0
+    };
+    if summaries.iter().any(few_hand_overs) {
+        counts.push(Metric::SyncDelaySamples);
+    }
+    (words, counts)
+}

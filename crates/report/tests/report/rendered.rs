@@ -1,0 +1,34 @@
+//! The report of a made-up experiment.
+
+use mutexlab_harness::rows::{Measurement, Metric, SettingRow};
+use mutexlab_results::{ChartFiles, ReportFiles};
+
+use crate::made_up::{Experiment, runs};
+
+pub struct Rendered(pub ReportFiles);
+
+impl Rendered {
+    pub fn new(settings: impl IntoIterator<Item = (SettingRow, Vec<Measurement>)>) -> Self {
+        Self(mutexlab_report::render(&Experiment::new(settings).results()))
+    }
+
+    /// The names of the charts, in alphabetical order.
+    pub fn charts(&self) -> Vec<&str> {
+        let mut names: Vec<&str> = self.0.charts.iter().map(|chart| &*chart.name).collect();
+        names.sort_unstable();
+        names
+    }
+
+    pub fn chart(&self, name: &str) -> &ChartFiles {
+        self.0.charts.iter().find(|chart| chart.name == name).expect(name)
+    }
+
+    #[track_caller]
+    pub fn says(&self, sentence: &str) {
+        assert!(self.0.markdown.contains(sentence), "{}", self.0.markdown);
+    }
+}
+
+pub fn twice(metric: Metric, value: f64) -> Vec<Measurement> {
+    runs(metric, &[value; 2])
+}

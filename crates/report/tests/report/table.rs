@@ -1,0 +1,49 @@
+//! The terminal table.
+
+use mutexlab_harness::rows::{Metric, SettingRow};
+use mutexlab_report::terminal_table;
+use mutexlab_text::layout::widest;
+
+use crate::made_up::{Experiment, row, run};
+
+#[test]
+fn closed_forms_intervals_and_the_number_of_entries_stand_beside_the_figures() {
+    let measure = |messages, wait| {
+        let expected = (Metric::ExpectedMessagesPerEntry, messages);
+        run(&[(Metric::MessagesPerEntry, messages), expected, (Metric::WaitMean, wait)])
+    };
+    let study = Experiment::new([
+        (row("server"), vec![measure(3.0, 50.0), measure(3.0, 52.0)]),
+        (row("peers"), vec![measure(14.0, 43.0), measure(14.0, 43.0)]),
+    ]);
+    let expected = "\
+Simulator, 8 nodes, saturated, 5ms inside, 1ms latency, fifo links
+
+2 runs of 1,000 entries
+             messages       mean wait
+algorithm    per entry      ms
+──────────────────────────────────────
+server        3.00* (3)     51.0 ±12.7
+peers        14.00  (14)    43.0
+
+( ) closed form   ± 95% interval, where it shows   * significantly the best
+";
+    assert_eq!(terminal_table(&study.results()), expected);
+}
+
+#[test]
+fn twenty_algorithms_with_long_labels_and_huge_figures_fit_100_columns() {
+    let settings = (0..40).map(|place| {
+        let label = format!("{}{}", "锁-long".repeat(place % 20), place % 20);
+        let faults = if place < 20 { "" } else { "crash:holder@50ms" }.to_owned();
+        let measure = |scale: f64| {
+            let value = scale * 1.7_f64.powi(place as i32 - 8);
+            let all = Metric::ALL.iter().filter(|&&metric| metric != Metric::Overloaded);
+            run(&all.map(|&metric| (metric, value)).collect::<Vec<_>>())
+        };
+        (SettingRow { faults, ..row(&label) }, vec![measure(1.0), measure(2.0)])
+    });
+    let table = terminal_table(&Experiment::new(settings).results());
+    assert!(widest(table.lines()) <= 100, "{table}");
+    assert!(table.contains("recovery") && table.contains("sync delay"), "{table}");
+}

@@ -1,0 +1,116 @@
+//! Paired differences between each algorithm and the chosen baseline.
+
+use std::fmt;
+
+use mutexlab_harness::rows::Metric;
+
+use crate::comparison::{Candidate, Comparison, more_is_better, significant};
+use crate::statistics::Estimate;
+
+/// The metrics by which algorithms are judged against each other.
+pub const JUDGED: [Metric; 6] = [
+    Metric::MessagesPerEntry,
+    Metric::SyncDelayMean,
+    Metric::WaitMean,
+    Metric::WaitP99,
+    Metric::ResponseMean,
+    Metric::Throughput,
+];
+
+/// Two comparable settings that met the same conditions.
+pub struct Pair<'c, 'a> {
+    /// The setting that is judged.
+    pub rival: &'c Candidate<'a>,
+    /// The setting that it is judged against.
+    pub baseline: &'c Candidate<'a>,
+}
+
+/// A rival's figure less the baseline's.
+pub struct Difference {
+    /// What was compared.
+    pub metric: Metric,
+    /// How many seeds gave both a value.
+    pub pairs: usize,
+    /// The baseline's own figure.
+    pub baseline: f64,
+    /// The mean of the differences, seed by seed.
+    pub estimate: Estimate,
+}
+
+impl<'a> Comparison<'a> {
+    /// Each candidate beside the `baseline`. If its server's place is swept, that is the first place.
+    pub fn pairs(&self, baseline: Option<&str>) -> Vec<Pair<'_, 'a>> {
+        let named = self
+            .candidates
+            .iter()
+            .find(|candidate| Some(&*candidate.summary.row.label) == baseline);
+        let Some(baseline) = named.filter(|candidate| candidate.summary.is_comparable()) else {
+            return Vec::new();
+        };
+        let is_rival = |rival: &&Candidate| {
+            rival.summary.is_comparable() && rival.summary.setting != baseline.summary.setting
+        };
+        self.candidates.iter().filter(is_rival).map(|rival| Pair { rival, baseline }).collect()
+    }
+}
+
+impl Pair<'_, '_> {
+    /// The difference in `metric`, if both have it and the algorithm decides it.
+    pub fn difference(&self, metric: Metric) -> Option<Difference> {
+        if self.rival.summary.is_dictated(metric) {
+            return None;
+        }
+        let differences = self.rival.summary.paired_differences(self.baseline.summary, metric);
+        Some(Difference {
+            metric,
+            pairs: differences.len(),
+            baseline: self.baseline.summary.value(metric)?,
+            estimate: Estimate::mean(&differences)?,
+        })
+    }
+
+    /// The difference in each of the [`JUDGED`] metrics that has one.
+    pub fn differences(&self) -> impl Iterator<Item = Difference> {
+        JUDGED.into_iter().filter_map(|metric| self.difference(metric))
+    }
+}
+
+impl Difference {
+    /// How the rival did.
+    pub fn outcome(&self) -> PairedOutcome {
+        let Self { metric, pairs, baseline, estimate } = *self;
+        if pairs < 2 {
+            PairedOutcome::NotEnoughRuns
+        } else if !significant(estimate, baseline, baseline + estimate.value) {
+            PairedOutcome::Tie
+        } else if (estimate.value > 0.0) == more_is_better(metric) {
+            PairedOutcome::Better
+        } else {
+            PairedOutcome::Worse
+        }
+    }
+}
+
+/// How a rival did against the baseline in one metric.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PairedOutcome {
+    /// Significantly better.
+    Better,
+    /// Significantly worse.
+    Worse,
+    /// The difference is small, or could be chance.
+    Tie,
+    /// One pair of runs says nothing of chance.
+    NotEnoughRuns,
+}
+
+impl fmt::Display for PairedOutcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Better => "better",
+            Self::Worse => "worse",
+            Self::Tie => "tie",
+            Self::NotEnoughRuns => "not enough runs",
+        })
+    }
+}

@@ -1,0 +1,7 @@
+//! The files of a result folder.
+
+mod csv_file;
+pub(crate) mod disk;
+pub(crate) mod names;
+pub(crate) mod read;
+pub(crate) mod write;

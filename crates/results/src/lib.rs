@@ -1,0 +1,43 @@
+//! The results of mutexlab's experiments: their statistics, and their files.
+//!
+//! A [`Plan`] says which runs an experiment has. A [`Folder`] saves them as they finish and turns
+//! them into [`Results`], which have a [`Summary`] of each setting. Settings that met the same
+//! conditions form a [`Comparison`]. Nothing here draws: a folder takes its pages and charts from
+//! the caller, as [`ReportFiles`].
+
+pub mod factor;
+
+mod baseline;
+mod collector;
+mod combine;
+mod comparison;
+mod details;
+mod detection;
+mod files;
+mod folder;
+mod group;
+mod manifest;
+mod plan;
+mod report_files;
+mod results;
+mod shard;
+mod statistics;
+mod status;
+mod summary;
+mod sweep;
+
+pub use baseline::{Difference, JUDGED, Pair, PairedOutcome};
+pub use comparison::{Candidate, Comparison, Outcome, SIGNIFICANCE_MARGIN, outcome};
+pub use details::{Details, MessageKind, PartSummary, TimeSlice};
+pub use detection::{DetectionClass, FaultDetection};
+pub use folder::{Folder, FolderError, join_shards, read_finished, save_finished};
+pub use group::group_by;
+pub use manifest::Manifest;
+pub use plan::{Plan, PlannedSetting, RunRecord};
+pub use report_files::{ChartFiles, ReportFiles};
+pub use results::{Failure, Results};
+pub use shard::Shard;
+pub use statistics::Estimate;
+pub use status::{DetailedStatus, Status, Unserved};
+pub use summary::{RunResult, Summary};
+pub use sweep::Sweep;

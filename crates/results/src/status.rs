@@ -1,0 +1,73 @@
+//! How the runs of a setting ended, as tables and charts say it.
+
+use std::fmt;
+
+use mutexlab_harness::Verdict;
+
+/// The worst verdict of a setting's runs, or what is to be said in its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Status {
+    /// Every property held, but none of the faults occurred.
+    DidNotOccur,
+    /// Every property held.
+    Ok,
+    /// Every property held, but only some of the faults occurred.
+    PartlyOccurred,
+    /// Every property held, but arrivals outran the lock.
+    Overloaded,
+    /// A run ended with this verdict, which is not `ok`.
+    Failed(Verdict),
+    /// The faults left no node to finish the runs.
+    NoNodeLeft,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::DidNotOccur => f.pad("did not occur"),
+            Self::Ok => f.pad("ok"),
+            Self::PartlyOccurred => f.pad("ok, partly occurred"),
+            Self::Overloaded => f.pad("overloaded"),
+            Self::Failed(verdict) => verdict.fmt(f),
+            Self::NoNodeLeft => f.pad("no node left"),
+        }
+    }
+}
+
+/// A status with its counts, such as `stuck 2/5: 1 to 3 of 8`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DetailedStatus {
+    /// How the setting ended.
+    pub status: Status,
+    /// How many runs failed in that way, and out of how many, if not all did.
+    pub failed_runs: Option<(usize, usize)>,
+    /// The nodes that stuck runs left waiting.
+    pub unserved: Option<Unserved>,
+}
+
+/// How many nodes the stuck runs of a setting left waiting.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Unserved {
+    /// The fewest in any of those runs.
+    pub least: f64,
+    /// The most in any of them.
+    pub most: f64,
+    /// How many nodes make requests.
+    pub nodes: usize,
+}
+
+impl fmt::Display for DetailedStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.status)?;
+        if let Some((failed, runs)) = self.failed_runs {
+            write!(f, " {failed}/{runs}")?;
+        }
+        match self.unserved {
+            Some(Unserved { least, most, nodes }) if least < most => {
+                write!(f, ": {least} to {most} of {nodes}")
+            }
+            Some(Unserved { most, nodes, .. }) => write!(f, ": {most} of {nodes}"),
+            None => Ok(()),
+        }
+    }
+}

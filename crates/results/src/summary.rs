@@ -1,0 +1,163 @@
+//! The runs of one setting, and the figures that they make together.
+
+use mutexlab_harness::Verdict;
+use mutexlab_harness::rows::{Measurement, Metric, Metrics, SettingRow};
+
+use crate::combine::combine;
+use crate::details::Details;
+use crate::plan::PlannedSetting;
+use crate::statistics::Estimate;
+use crate::status::{DetailedStatus, Status, Unserved};
+
+/// One setting with all that was measured in it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Summary {
+    /// Its place in the experiment.
+    pub setting: usize,
+    /// The setting.
+    pub row: SettingRow,
+    /// Never empty.
+    pub runs: Vec<RunResult>,
+    /// What lies behind its figures.
+    pub details: Details,
+}
+
+/// A row of `runs.csv`, less the setting.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RunResult {
+    /// The seed that repeats it.
+    pub seed: u64,
+    /// How it ended.
+    pub verdict: Verdict,
+    /// What went wrong, as a clause; empty if nothing did.
+    pub finding: String,
+    /// Its figures.
+    pub metrics: Metrics,
+}
+
+impl RunResult {
+    pub(crate) fn new(seed: u64, measurement: &Measurement) -> Self {
+        let finding = measurement.finding.as_ref().map(|finding| finding.story.clone());
+        Self {
+            seed,
+            verdict: measurement.verdict(),
+            finding: finding.unwrap_or_default(),
+            metrics: measurement.metrics.clone(),
+        }
+    }
+
+    fn overloaded(&self) -> bool {
+        self.metrics[Metric::Overloaded].is_some_and(|flag| flag > 0.0)
+    }
+}
+
+impl Summary {
+    pub(crate) fn new(setting: usize, planned: &PlannedSetting, measured: &[Measurement]) -> Self {
+        let runs = planned.seeds.iter().zip(measured).map(|(&seed, run)| RunResult::new(seed, run));
+        let runs: Vec<RunResult> = runs.collect();
+        let details = Details::new(measured, runs.iter().any(RunResult::overloaded));
+        Self { setting, row: planned.row.clone(), runs, details }
+    }
+
+    /// A metric over all the runs that have a value for it.
+    pub fn get(&self, metric: Metric) -> Option<Estimate> {
+        // The mean of the runs that recovered would flatter a lock that sometimes never does.
+        if metric == Metric::Recovery && self.runs.iter().any(|run| run.metrics[metric].is_none()) {
+            return None;
+        }
+        combine(metric, self.runs.iter().map(|run| &run.metrics), self.overloaded())
+    }
+
+    /// The same without its interval.
+    pub fn value(&self, metric: Metric) -> Option<f64> {
+        Some(self.get(metric)?.value)
+    }
+
+    /// The closed form of a metric, if the algorithm has one here.
+    pub fn expected(&self, metric: Metric) -> Option<f64> {
+        self.value(metric.closed_form()?)
+    }
+
+    /// The worst verdict of any run.
+    pub fn verdict(&self) -> Verdict {
+        self.runs.iter().map(|run| run.verdict).max().unwrap_or(Verdict::Ok)
+    }
+
+    /// Whether arrivals outran the lock in any run.
+    pub fn overloaded(&self) -> bool {
+        self.runs.iter().any(RunResult::overloaded)
+    }
+
+    /// Whether its threads ran so far behind their schedule that its times are too long.
+    pub fn ran_late(&self) -> bool {
+        self.value(Metric::LateShare).is_some_and(|share| share > Metric::MOST_LATE_SHARE)
+    }
+
+    /// Whether it has faults of which none ever occurred, as when the target does not exist.
+    pub fn no_fault_occurred(&self) -> bool {
+        !self.row.faults.is_empty() && self.value(Metric::FaultsStruck) == Some(0.0)
+    }
+
+    /// Whether the setting, and not the algorithm, decides `metric`: a lock that keeps up with open
+    /// arrivals serves them at their own rate.
+    pub(crate) fn is_dictated(&self, metric: Metric) -> bool {
+        metric == Metric::Throughput && self.row.arrivals_per_s.is_some()
+    }
+
+    /// The verdict, or what is to be said in its place.
+    pub fn status(&self) -> Status {
+        let faults = self.row.faults.split_whitespace().count() as f64;
+        let some_missed =
+            self.value(Metric::FaultsStruck).is_some_and(|occurred| occurred < faults);
+        match self.verdict() {
+            Verdict::Ok if self.overloaded() => Status::Overloaded,
+            Verdict::Ok if self.no_fault_occurred() => Status::DidNotOccur,
+            Verdict::Ok if some_missed => Status::PartlyOccurred,
+            Verdict::Ok => Status::Ok,
+            Verdict::Limit if self.value(Metric::NodesLeft) == Some(0.0) => Status::NoNodeLeft,
+            verdict => Status::Failed(verdict),
+        }
+    }
+
+    /// The status, with how many runs and nodes it concerns.
+    pub fn detailed_status(&self) -> DetailedStatus {
+        let (verdict, runs) = (self.verdict(), self.runs.len());
+        let alike = || self.runs.iter().filter(|run| run.verdict == verdict);
+        let failed = alike().count();
+        let failed_runs = (verdict != Verdict::Ok && failed < runs).then_some((failed, runs));
+        let unserved = || alike().filter_map(|run| run.metrics[Metric::NodesUnserved]);
+        let range = unserved().reduce(f64::min).zip(unserved().reduce(f64::max));
+        let nodes = self.row.nodes - self.row.idle;
+        DetailedStatus {
+            status: if failed_runs.is_some() { Status::Failed(verdict) } else { self.status() },
+            failed_runs,
+            unserved: range.filter(|_| verdict == Verdict::Stuck).map(|(least, most)| Unserved {
+                least,
+                most,
+                nodes,
+            }),
+        }
+    }
+
+    /// Whether its figures can be compared with others and drawn without a warning.
+    pub fn is_comparable(&self) -> bool {
+        matches!(self.status(), Status::Ok | Status::PartlyOccurred)
+    }
+
+    /// Where the setting's dedicated server stands, unless it is known to have none.
+    pub fn server_region(&self) -> Option<&str> {
+        let processes = self.details.nodes.len();
+        let has_none = (1..=self.row.nodes).contains(&processes);
+        Some(self.row.server_region.as_str()).filter(|region| !region.is_empty() && !has_none)
+    }
+
+    pub(crate) fn failed_runs(&self) -> usize {
+        self.runs.iter().filter(|run| run.verdict != Verdict::Ok).count()
+    }
+
+    /// This setting's `metric` less that of `other`, run by run with the same seed.
+    pub(crate) fn paired_differences(&self, other: &Self, metric: Metric) -> Vec<f64> {
+        let pairs = self.runs.iter().zip(&other.runs).filter(|(a, b)| a.seed == b.seed);
+        pairs.filter_map(|(a, b)| Some(a.metrics[metric]? - b.metrics[metric]?)).collect()
+    }
+}

@@ -1,0 +1,9 @@
+//! Summaries, comparisons and result folders, made from measurements whose answers are known.
+
+mod comparison;
+mod folder;
+mod format_1;
+mod made_up;
+mod saved;
+mod spreadsheet;
+mod summary;
