@@ -1,6 +1,6 @@
 //! The published studies are what today's code gives, and the README quotes them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -20,13 +20,7 @@ fn summary_of(study: &str) -> String {
 fn the_quick_simulated_studies_match_their_committed_csv() {
     for study in ["textbook", "failures"] {
         let mut compare = Command::new(env!("CARGO_BIN_EXE_mutexlab"));
-        compare.args([
-            "compare",
-            &format!("results/{study}/experiment.toml"),
-            "--no-save",
-            "--format",
-            "csv",
-        ]);
+        compare.args(["compare", &format!("results/{study}.toml"), "--no-save", "--format", "csv"]);
         let measured =
             String::from_utf8(compare.current_dir(repository()).output().unwrap().stdout).unwrap();
         let committed = summary_of(study);
@@ -34,6 +28,20 @@ fn the_quick_simulated_studies_match_their_committed_csv() {
         for (measured, committed) in measured.lines().zip(committed.lines()) {
             assert_eq!(measured, committed, "{study}: {REMEDY}");
         }
+    }
+}
+
+#[test]
+fn git_keeps_exactly_the_charts_that_the_pages_show() {
+    let read = |name| fs::read_to_string(repository().join(name)).unwrap();
+    let (pages, ignored) = (read("README.md") + &read("results/README.md"), read(".gitignore"));
+    let is_chart = |path: &&str| path.contains("/charts/") && path.ends_with(".svg");
+    let links = pages.split(['(', ')']).filter(is_chart);
+    let shown: BTreeSet<&str> = links.map(|link| link.trim_start_matches("results/")).collect();
+    let kept = ignored.lines().filter_map(|line| line.strip_prefix("!/results/")).filter(is_chart);
+    assert_eq!(shown, kept.collect(), "list in .gitignore each chart that a page shows");
+    for chart in shown {
+        assert!(repository().join("results").join(chart).exists(), "{chart}: {REMEDY}");
     }
 }
 
