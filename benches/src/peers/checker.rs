@@ -6,14 +6,14 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use mutexlab_check::{Budget, Scope, Subject, search};
+use mutexlab_check::{AnyAlgorithm, Budget, Scope, search};
 use mutexlab_core::{Input, MutexAlgorithm, NodeId, Outbox, Phase, Process};
 use mutexlab_harness::{Network, Verdict};
 use stateright::{Checker, Model, Property};
 
 /// Searches with mutexlab's checker.
 pub fn ours<A: MutexAlgorithm>(nodes: usize, requests: usize) -> u64 {
-    let subject = Subject::of::<A>();
+    let subject = AnyAlgorithm::of::<A>();
     let scope = Scope::new(nodes, requests, subject.weakest_network());
     let searched = search(&subject, &scope, &Budget::default(), &|_| ()).expect("a valid size");
     assert_eq!(searched.verdict, Verdict::Ok);
@@ -59,7 +59,7 @@ enum Action {
 
 impl<A: MutexAlgorithm> Peer<A> {
     fn new(nodes: usize, requests: usize) -> Self {
-        let network = Subject::of::<A>().weakest_network();
+        let network = AnyAlgorithm::of::<A>().weakest_network();
         let cluster = Process::<A>::cluster(nodes, &A::Options::default()).expect("a valid size");
         let with_requests = |process: Process<A>| {
             let requests = if process.id().index() < nodes { requests as u8 } else { 0 };

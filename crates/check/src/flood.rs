@@ -10,7 +10,7 @@ use mutexlab_core::{Input, NodeId, Phase};
 use mutexlab_harness::trace::Cause;
 use mutexlab_harness::{Finding, Verdict};
 
-use crate::model::{Action, Cluster, Envelope, Observer, Posted, World};
+use crate::model::{Action, Cluster, Envelope, Observer, SentMessage, World};
 
 /// The most steps that are kept to show how it begins.
 const FIRST_STEPS: usize = 16;
@@ -58,7 +58,7 @@ impl Probe {
 
     /// The flood that lies ahead of `world`, if any. The steps that it takes are added to `spent`.
     pub fn run(self, world: &World<impl Observer>, spent: &mut usize) -> Option<Flood> {
-        let mut world = world.fork(Agenda::of(world));
+        let mut world = world.fork(PendingSteps::of(world));
         let first_look = 320 + world.processes().pow(3) / 8;
         let last_look = first_look << self.doublings;
         // A verdict leaves room for every node's request to be relayed by every node to every node.
@@ -98,7 +98,7 @@ impl Probe {
         Some(Flood { first_steps, before, after, steps, commonest })
     }
 
-    fn follow_up(self, world: &mut World<Agenda>, node: NodeId) {
+    fn follow_up(self, world: &mut World<PendingSteps>, node: NodeId) {
         if self.releases && world.phase(node) == Phase::Inside {
             world.observer.0.push_back(Pending::Release(node));
         }
@@ -111,17 +111,17 @@ enum Pending {
 }
 
 /// The pending steps, oldest first.
-struct Agenda(VecDeque<Pending>);
+struct PendingSteps(VecDeque<Pending>);
 
-impl Agenda {
+impl PendingSteps {
     fn of(world: &World<impl Observer>) -> Self {
         let mut all: Vec<_> = in_flight(world).collect();
-        all.sort_by_key(|(_, envelope)| envelope.message().map(|posted| posted.index));
+        all.sort_by_key(|(_, envelope)| envelope.message().map(|sent| sent.index));
         Self(all.into_iter().map(|(to, it)| Pending::Arrival { from: it.from, to }).collect())
     }
 }
 
-impl Observer for Agenda {
+impl Observer for PendingSteps {
     fn in_flight(&mut self, from: NodeId, to: NodeId) {
         self.0.push_back(Pending::Arrival { from, to });
     }
@@ -130,15 +130,15 @@ impl Observer for Agenda {
 /// Each envelope with its receiver.
 fn in_flight<'a>(
     world: &'a World<impl Observer>,
-) -> impl Iterator<Item = (NodeId, &'a Envelope<Posted>)> {
+) -> impl Iterator<Item = (NodeId, &'a Envelope<SentMessage>)> {
     let inbox = |to| world.inbox(to).envelopes().iter().map(move |envelope| (to, envelope));
     NodeId::all(world.processes()).flat_map(inbox)
 }
 
-fn commonest_kind(world: &World<Agenda>) -> Option<&'static str> {
+fn commonest_kind(world: &World<PendingSteps>) -> Option<&'static str> {
     let mut counts = BTreeMap::new();
-    for posted in in_flight(world).filter_map(|(_, envelope)| envelope.message()) {
-        *counts.entry(posted.message.kind()).or_insert(0) += 1;
+    for sent in in_flight(world).filter_map(|(_, envelope)| envelope.message()) {
+        *counts.entry(sent.message.kind()).or_insert(0) += 1;
     }
     counts.into_iter().min_by_key(|&(_, count)| Reverse(count)).map(|(kind, _)| kind)
 }

@@ -2,14 +2,14 @@
 //! language in which its counterexamples are written.
 //!
 //! [`check`] runs a whole [`Plan`], out of exhaustive [searches](search()) and [`sample`]s of
-//! random schedules. All of them run the algorithm's own code, given as a [`Subject`].
+//! random schedules. All of them run the algorithm's own code, given as an [`AnyAlgorithm`].
 //!
 //! ```
 //! # use mutexlab_algorithms::RicartAgrawala;
-//! # use mutexlab_check::{Plan, Subject, check};
+//! # use mutexlab_check::{Plan, AnyAlgorithm, check};
 //! # use mutexlab_harness::Verdict;
 //! let plan = Plan { requests: Some(vec![2, 2, 2]), ..Plan::default() };
-//! let report = check(&Subject::of::<RicartAgrawala>(), &plan, &|_| ())?;
+//! let report = check(&AnyAlgorithm::of::<RicartAgrawala>(), &plan, &|_| ())?;
 //! assert_eq!((report.verdict, report.states), (Verdict::Ok, 37_229));
 //! # Ok::<(), mutexlab_harness::BadInput>(())
 //! ```
@@ -25,9 +25,9 @@ mod search;
 mod subject;
 
 pub use plan::{Plan, Watcher, check};
-pub use random::{Hazard, Sampled, Sampling, sample};
+pub use random::{FaultMix, Sampled, Sampling, sample};
 pub use report::{Coverage, Method, Refusal, Report};
 pub use scenario::{Counterexample, Scenario};
 pub use scope::{Budget, Faults, Limit, MAX_FAULTS, MAX_REQUESTS, Scope, Victims};
 pub use search::{Searched, search};
-pub use subject::{MAX_PROCESSES, Subject};
+pub use subject::{AnyAlgorithm, MAX_PROCESSES};

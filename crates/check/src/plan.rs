@@ -4,14 +4,14 @@ use mutexlab_harness::{BadInput, Finding, Network, Verdict, refuse};
 
 use crate::random::sample_within;
 use crate::{
-    Budget, Coverage, Faults, Hazard, Limit, MAX_PROCESSES, Method, Refusal, Report, Sampling,
-    Scope, Searched, Subject, search,
+    AnyAlgorithm, Budget, Coverage, FaultMix, Faults, Limit, MAX_PROCESSES, Method, Refusal,
+    Report, Sampling, Scope, Searched, search,
 };
 
 /// The exhaustive searches, as (nodes, requests of each).
-const LADDER: [(usize, usize); 4] = [(2, 1), (2, 2), (3, 1), (3, 2)];
+const SEARCHES: [(usize, usize); 4] = [(2, 1), (2, 2), (3, 1), (3, 2)];
 /// The searches with one fault of a kind that the algorithm claims to survive.
-const CLAIM_LADDER: [(usize, usize); 3] = [(2, 2), (3, 1), (3, 2)];
+const SEARCHES_OF_A_CLAIM: [(usize, usize); 3] = [(2, 2), (3, 1), (3, 2)];
 /// Random schedules go up to this many nodes, and to this many if they have faults.
 const LARGEST: usize = 25;
 const LARGEST_WITH_FAULTS: usize = 5;
@@ -39,7 +39,7 @@ pub struct Plan {
     pub seed: u64,
 }
 
-/// The whole ladder, in about a second.
+/// The whole check, in about a second.
 impl Default for Plan {
     fn default() -> Self {
         Self {
@@ -59,13 +59,13 @@ pub type Watcher<'a> = &'a (dyn Fn(&str) + Sync);
 /// Runs the exhaustive searches and the random schedules of `plan`, up to the first violation.
 /// A pass needs a finished search without faults and one for each claim, or else one with the
 /// plan's own faults. Without them the verdict is `limit`.
-pub fn check(subject: &Subject, plan: &Plan, watcher: Watcher) -> Result<Report, BadInput> {
-    let network = plan.network.unwrap_or_else(|| subject.weakest_network());
-    let report = Report::new(subject, network);
-    let mut checker = Checker { subject, plan, watcher, report, gap: None };
+pub fn check(algorithm: &AnyAlgorithm, plan: &Plan, watcher: Watcher) -> Result<Report, BadInput> {
+    let network = plan.network.unwrap_or_else(|| algorithm.weakest_network());
+    let report = Report::new(algorithm, network);
+    let mut checker = Checker { algorithm, plan, watcher, report, gap: None };
     match &plan.requests {
         Some(requests) => checker.search_one_size(requests)?,
-        None => checker.climb()?,
+        None => checker.check_all_sizes()?,
     }
     if let Some(story) = checker.gap {
         checker.report.note(Finding { verdict: Verdict::Limit, nodes: vec![], at: None, story });
@@ -74,7 +74,7 @@ pub fn check(subject: &Subject, plan: &Plan, watcher: Watcher) -> Result<Report,
 }
 
 struct Checker<'a> {
-    subject: &'a Subject,
+    algorithm: &'a AnyAlgorithm,
     plan: &'a Plan,
     watcher: Watcher<'a>,
     report: Report,
@@ -88,30 +88,30 @@ impl Checker<'_> {
         if let Some(limit) = searched.limit {
             self.gap = Some(format!("the search ran out of {limit} before it had an answer"));
         } else if searched.verdict == Verdict::Limit {
-            self.gap = Some(never_struck(self.plan.faults));
+            self.gap = Some(no_server(self.plan.faults));
         }
         Ok(())
     }
 
-    fn climb(&mut self) -> Result<(), BadInput> {
+    fn check_all_sizes(&mut self) -> Result<(), BadInput> {
         let sizes = self.accepted_sizes()?;
         let small = sizes.partition_point(|&nodes| nodes <= LARGEST_WITH_FAULTS).max(1);
         let given = self.plan.faults;
-        self.search_rungs(&LADDER, &sizes, given)?;
+        self.search_each(&SEARCHES, &sizes, given)?;
         if given.any() {
-            return self.sample(&sizes[..small], Hazard::Given(given));
+            return self.sample(&sizes[..small], FaultMix::Given(given));
         }
-        self.sample(&sizes, Hazard::None)?;
+        self.sample(&sizes, FaultMix::None)?;
 
-        let about = self.subject.about();
+        let about = self.algorithm.about();
         if about.max_faults == 0 || about.tolerates.is_empty() {
             return Ok(());
         }
         for &kind in about.tolerates {
-            self.search_rungs(&CLAIM_LADDER, &sizes, Faults::claimed(kind, 1))?;
+            self.search_each(&SEARCHES_OF_A_CLAIM, &sizes, Faults::claimed(kind, 1))?;
         }
-        let hazard = Hazard::Claimed { most: about.max_faults, kinds: about.tolerates };
-        self.sample(&sizes[..small], hazard)
+        let faults = FaultMix::Claimed { most: about.max_faults, kinds: about.tolerates };
+        self.sample(&sizes[..small], faults)
     }
 
     /// The sizes up to [`LARGEST`] that the algorithm takes, or else the first one beyond.
@@ -121,7 +121,7 @@ impl Checker<'_> {
             if nodes > LARGEST && !sizes.is_empty() {
                 break;
             }
-            match self.subject.cluster(nodes) {
+            match self.algorithm.cluster(nodes) {
                 Ok(_) => sizes.push(nodes),
                 Err(BadInput(reason)) => self.report.refused.push(Refusal { nodes, reason }),
             }
@@ -133,20 +133,20 @@ impl Checker<'_> {
         Ok(sizes)
     }
 
-    /// If the algorithm takes none of the rungs' sizes, its smallest stands in for them.
-    fn search_rungs(
+    /// If the algorithm takes none of the searches' sizes, its smallest stands in for them.
+    fn search_each(
         &mut self,
-        rungs: &[(usize, usize)],
+        searches: &[(usize, usize)],
         sizes: &[usize],
         faults: Faults,
     ) -> Result<(), BadInput> {
-        let mut rungs: Vec<_> =
-            rungs.iter().filter(|rung| sizes.contains(&rung.0)).copied().collect();
-        if rungs.is_empty() {
-            rungs.push((sizes[0], 1));
+        let mut searches: Vec<_> =
+            searches.iter().filter(|(nodes, _)| sizes.contains(nodes)).copied().collect();
+        if searches.is_empty() {
+            searches.push((sizes[0], 1));
         }
         let (mut passed, mut first_limit) = (false, None);
-        for (nodes, requests) in rungs {
+        for (nodes, requests) in searches {
             if self.report.is_final() {
                 return Ok(());
             }
@@ -157,7 +157,7 @@ impl Checker<'_> {
         if !passed {
             self.gap.get_or_insert_with(|| match first_limit {
                 Some(limit) => none_finished(faults, limit),
-                None => never_struck(faults),
+                None => no_server(faults),
             });
         }
         Ok(())
@@ -168,7 +168,7 @@ impl Checker<'_> {
         let scope = Scope { requests, network: self.report.network, faults };
         let watch = |states| (self.watcher)(&format!("{nodes} nodes, {states} states"));
         watch(0);
-        let mut searched = search(self.subject, &scope, &self.plan.budget, &watch)?;
+        let mut searched = search(self.algorithm, &scope, &self.plan.budget, &watch)?;
         if faults.any() && !searched.met_a_fault {
             searched.verdict = searched.verdict.max(Verdict::Limit);
         }
@@ -185,7 +185,7 @@ impl Checker<'_> {
         Ok(searched)
     }
 
-    fn sample(&mut self, sizes: &[usize], hazard: Hazard) -> Result<(), BadInput> {
+    fn sample(&mut self, sizes: &[usize], faults: FaultMix) -> Result<(), BadInput> {
         if self.report.is_final() {
             return Ok(());
         }
@@ -197,8 +197,8 @@ impl Checker<'_> {
             (self.watcher)(&format!("{nodes} nodes, random schedules"));
             let budget = if is_small(nodes) { self.plan.steps } else { self.plan.steps / 4 };
             let (network, seed) = (self.report.network, self.plan.seed);
-            let sampling = Sampling { nodes, network, hazard, steps: budget, seed };
-            let sampled = sample_within(self.subject, &sampling, self.plan.budget.bytes)?;
+            let sampling = Sampling { nodes, network, faults, steps: budget, seed };
+            let sampled = sample_within(self.algorithm, &sampling, self.plan.budget.bytes)?;
             tried.push(nodes);
             schedules += sampled.schedules;
             steps += sampled.steps;
@@ -210,14 +210,14 @@ impl Checker<'_> {
                 break;
             }
         }
-        if verdict == Verdict::Ok && hazard != Hazard::None && !met_a_fault {
+        if verdict == Verdict::Ok && faults != FaultMix::None && !met_a_fault {
             verdict = Verdict::Limit;
             self.gap.get_or_insert("no fault occurred in a random schedule; raise --steps".into());
         }
         self.cover(
             Method::Random { schedules, steps },
             tried,
-            hazard.to_string(),
+            faults.to_string(),
             verdict,
             uses_timers,
         );
@@ -235,7 +235,7 @@ impl Checker<'_> {
         let faults = Some(faults).filter(|faults| !faults.is_empty());
         if uses_timers {
             self.report.assume(TIMING);
-        } else if faults.is_some() && self.subject.about().assumes.is_none() {
+        } else if faults.is_some() && self.algorithm.about().assumes.is_none() {
             self.report.assume(DETECTOR);
         }
         self.report.covered.push(Coverage { method, nodes, faults, verdict });
@@ -251,7 +251,7 @@ fn none_finished(faults: Faults, limit: Limit) -> String {
 }
 
 /// Only a fault that is aimed at servers can find no victim.
-fn never_struck(faults: Faults) -> String {
+fn no_server(faults: Faults) -> String {
     format!(
         "{faults} was to be tested, but no process was a server in any search; have `is_server` \
          name the coordinator, or drop the claim"

@@ -3,7 +3,7 @@
 use mutexlab_harness::{Finding, Network, Verdict};
 use serde::Serialize;
 
-use crate::{Counterexample, Limit, Subject};
+use crate::{AnyAlgorithm, Counterexample, Limit};
 
 /// The version of the report's JSON.
 const FORMAT_VERSION: u32 = 1;
@@ -91,10 +91,10 @@ pub struct Refusal {
 }
 
 impl Report {
-    pub(crate) fn new(subject: &Subject, network: Network) -> Self {
+    pub(crate) fn new(algorithm: &AnyAlgorithm, network: Network) -> Self {
         Self {
             format_version: FORMAT_VERSION,
-            algorithm: subject.spec().to_string(),
+            algorithm: algorithm.spec().to_string(),
             network,
             verdict: Verdict::Ok,
             states: 0,
@@ -103,7 +103,7 @@ impl Report {
             command: None,
             covered: Vec::new(),
             refused: Vec::new(),
-            assumes: subject.about().assumes.map(str::to_owned).into_iter().collect(),
+            assumes: algorithm.about().assumes.map(str::to_owned).into_iter().collect(),
             is_flooded: false,
         }
     }

@@ -22,7 +22,7 @@ pub struct Scope {
     pub requests: Vec<usize>,
     /// The orders in which messages may arrive.
     pub network: Network,
-    /// The faults that may strike, each at any point.
+    /// The faults that may occur, each at any point.
     pub faults: Faults,
 }
 
@@ -54,7 +54,7 @@ pub struct Faults {
     pub joins: usize,
     /// An idle process goes for good.
     pub leaves: usize,
-    /// Whom they can strike.
+    /// Which processes they can affect.
     pub victims: Victims,
 }
 
@@ -104,7 +104,7 @@ impl fmt::Display for Faults {
     }
 }
 
-/// The processes that faults can strike.
+/// The processes that faults can affect.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Victims {
@@ -142,7 +142,7 @@ impl Victims {
     /// Whether `process` is one of them in `world` as it is now.
     pub(crate) fn include_now(self, process: NodeId, world: &World<impl Observer>) -> bool {
         let nodes = world.setup.nodes;
-        self.include(process, nodes, || world.site(process).process.is_server(nodes))
+        self.include(process, nodes, || world.local_state(process).process.is_server(nodes))
     }
 }
 

@@ -21,13 +21,13 @@ type MakeCluster = dyn Fn(usize) -> Result<Vec<AnyProcess>, SetupError> + Send +
 
 /// An algorithm with its options, ready to be checked or to replay a scenario.
 #[derive(Clone)]
-pub struct Subject {
+pub struct AnyAlgorithm {
     spec: AlgorithmSpec,
     about: About,
     make_cluster: Arc<MakeCluster>,
 }
 
-impl Subject {
+impl AnyAlgorithm {
     /// `A` with its default options.
     pub fn of<A: MutexAlgorithm>() -> Self {
         let spec = AlgorithmSpec { name: A::ABOUT.name.to_owned(), options: Vec::new() };
@@ -76,9 +76,9 @@ impl Subject {
     }
 }
 
-impl fmt::Debug for Subject {
+impl fmt::Debug for AnyAlgorithm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Subject({})", self.spec)
+        write!(f, "AnyAlgorithm({})", self.spec)
     }
 }
 

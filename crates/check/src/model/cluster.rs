@@ -4,12 +4,12 @@ use mutexlab_core::NodeId;
 use mutexlab_harness::faults::{Effect, Link, Notice};
 use mutexlab_harness::trace::Cause;
 
-use super::Broken;
+use super::ProcessMisuse;
 
 /// A cluster's processes and inboxes, in whatever form they are kept.
 pub(crate) trait Cluster {
     /// `cause` happens at `node`. If it has an input, the node takes a step, and what it sends is posted.
-    fn happen(&mut self, node: NodeId, cause: Cause) -> Result<(), Broken>;
+    fn happen(&mut self, node: NodeId, cause: Cause) -> Result<(), ProcessMisuse>;
 
     /// Puts `notice` on `link`.
     fn notify(&mut self, link: Link, notice: Notice);
@@ -17,7 +17,7 @@ pub(crate) trait Cluster {
     /// Gives `node` its initial state, no timers and an empty inbox.
     fn reset(&mut self, node: NodeId, cause: Cause);
 
-    fn carry_out(&mut self, effects: &[Effect]) -> Result<(), Broken> {
+    fn carry_out(&mut self, effects: &[Effect]) -> Result<(), ProcessMisuse> {
         for effect in effects {
             match *effect {
                 Effect::Reset(node, cause) => self.reset(node, cause),

@@ -8,8 +8,8 @@ use mutexlab_harness::faults::{Change, FaultState, Link, Notice, Status, Transit
 use mutexlab_harness::trace::{Cause, MessageIndex};
 use mutexlab_harness::{BadInput, Network};
 
-use super::{Broken, Cluster, Content, Envelope, Inbox, Site};
-use crate::Subject;
+use super::{Cluster, Content, Envelope, Inbox, LocalState, ProcessMisuse};
+use crate::AnyAlgorithm;
 use crate::subject::{AnyMessage, AnyProcess, Effects};
 
 /// A cluster before it starts, and its network.
@@ -22,8 +22,8 @@ pub(crate) struct Setup {
 }
 
 impl Setup {
-    pub fn new(subject: &Subject, nodes: usize, network: Network) -> Result<Self, BadInput> {
-        Ok(Self { nodes, network, initial: subject.cluster(nodes)? })
+    pub fn new(algorithm: &AnyAlgorithm, nodes: usize, network: Network) -> Result<Self, BadInput> {
+        Ok(Self { nodes, network, initial: algorithm.cluster(nodes)? })
     }
 
     pub fn processes(&self) -> usize {
@@ -33,7 +33,7 @@ impl Setup {
 
 /// A message in flight, with its place in the order of sending.
 #[derive(Clone, Debug)]
-pub(crate) struct Posted {
+pub(crate) struct SentMessage {
     pub index: MessageIndex,
     pub message: AnyMessage,
 }
@@ -58,9 +58,9 @@ pub(crate) struct World<'a, O> {
     pub setup: &'a Setup,
     pub observer: O,
     faults: FaultState,
-    sites: Vec<Site>,
+    local_states: Vec<LocalState>,
     phases: Vec<Phase>,
-    inboxes: Vec<Inbox<Posted>>,
+    inboxes: Vec<Inbox<SentMessage>>,
     sent: usize,
     in_flight: usize,
     effects: Effects,
@@ -74,7 +74,7 @@ impl<'a, O: Observer> World<'a, O> {
             setup,
             observer,
             faults: FaultState::new(processes, absent),
-            sites: setup.initial.iter().cloned().map(Site::new).collect(),
+            local_states: setup.initial.iter().cloned().map(LocalState::new).collect(),
             phases: vec![Phase::Idle; processes],
             inboxes: vec![Inbox::default(); processes],
             sent: 0,
@@ -84,7 +84,7 @@ impl<'a, O: Observer> World<'a, O> {
     }
 
     /// Starts every process that is not absent.
-    pub fn start(&mut self) -> Result<(), Broken> {
+    pub fn start(&mut self) -> Result<(), ProcessMisuse> {
         self.faults.ids().try_for_each(|node| {
             let effects = self.faults.start(node);
             self.carry_out(&effects)
@@ -92,7 +92,7 @@ impl<'a, O: Observer> World<'a, O> {
     }
 
     pub fn processes(&self) -> usize {
-        self.sites.len()
+        self.local_states.len()
     }
 
     pub fn faults(&self) -> &FaultState {
@@ -107,13 +107,13 @@ impl<'a, O: Observer> World<'a, O> {
         transition.is_allowed(self.status(node), self.phase(node))
     }
 
-    pub fn apply(&mut self, change: Change) -> Result<(), Broken> {
+    pub fn apply(&mut self, change: Change) -> Result<(), ProcessMisuse> {
         let effects = self.faults.apply(change);
         self.carry_out(&effects)
     }
 
     /// The link's receiver takes in `notice`.
-    pub fn hear(&mut self, link: Link, notice: Notice) -> Result<(), Broken> {
+    pub fn hear(&mut self, link: Link, notice: Notice) -> Result<(), ProcessMisuse> {
         self.faults.hear(link, notice).map_or(Ok(()), |cause| self.happen(link.to, cause))
     }
 
@@ -124,7 +124,7 @@ impl<'a, O: Observer> World<'a, O> {
             setup,
             observer,
             faults: self.faults.healed(),
-            sites: self.sites.clone(),
+            local_states: self.local_states.clone(),
             phases: self.phases.clone(),
             inboxes: self.inboxes.clone(),
             sent,
@@ -133,11 +133,11 @@ impl<'a, O: Observer> World<'a, O> {
         }
     }
 
-    pub fn site(&self, node: NodeId) -> &Site {
-        &self.sites[node.index()]
+    pub fn local_state(&self, node: NodeId) -> &LocalState {
+        &self.local_states[node.index()]
     }
 
-    pub fn inbox(&self, node: NodeId) -> &Inbox<Posted> {
+    pub fn inbox(&self, node: NodeId) -> &Inbox<SentMessage> {
         &self.inboxes[node.index()]
     }
 
@@ -169,55 +169,54 @@ impl<'a, O: Observer> World<'a, O> {
             return Vec::new();
         }
         let someone_is_inside = self.phases.contains(&Phase::Inside);
-        let due = |node| self.site(node).due_timers(someone_is_inside).map(move |it| (node, it));
+        let due =
+            |node| self.local_state(node).due_timers(someone_is_inside).map(move |it| (node, it));
         NodeId::all(self.processes()).flat_map(due).collect()
     }
 
     /// A digest of the state, by which a run notices that it goes round in circles. No verdict
     /// rests on it.
     pub fn fingerprint(&self) -> u64 {
-        let inputs = |inbox: &Inbox<Posted>| -> Vec<_> {
+        let inputs = |inbox: &Inbox<SentMessage>| -> Vec<_> {
             inbox.envelopes().iter().map(Envelope::opened).collect()
         };
         let inboxes: Vec<_> = self.inboxes.iter().map(inputs).collect();
-        BuildHasherDefault::<DefaultHasher>::new().hash_one((&self.sites, inboxes))
+        BuildHasherDefault::<DefaultHasher>::new().hash_one((&self.local_states, inboxes))
     }
 
     /// Where in the inbox of `to` the first envelope is that may arrive now and that `fits`.
     pub fn find_arrival(
         &self,
         to: NodeId,
-        fits: impl Fn(&Envelope<Posted>) -> bool,
+        fits: impl Fn(&Envelope<SentMessage>) -> bool,
     ) -> Option<usize> {
         let inbox = self.inbox(to);
         inbox.arrivals(self.setup.network).find(|&position| fits(&inbox.envelopes()[position]))
     }
 
     /// Hands `to` the envelope at `position` of its inbox.
-    pub fn deliver(&mut self, to: NodeId, position: usize) -> Result<(), Broken> {
+    pub fn deliver(&mut self, to: NodeId, position: usize) -> Result<(), ProcessMisuse> {
         let envelope = self.take(to, position);
         match &envelope.content {
-            Content::Message(posted) => {
-                self.step(to, &envelope.opened(), Cause::Deliver(posted.index))
-            }
+            Content::Message(sent) => self.step(to, &envelope.opened(), Cause::Deliver(sent.index)),
             &Content::Notice(notice) => self.hear(Link { from: envelope.from, to }, notice),
         }
     }
 
     /// Drops the envelope at `position` of the inbox of `to`.
     pub fn lose(&mut self, to: NodeId, position: usize) {
-        if let Content::Message(posted) = self.take(to, position).content {
-            self.report(to, Cause::Lose(posted.index));
+        if let Content::Message(sent) = self.take(to, position).content {
+            self.report(to, Cause::Lose(sent.index));
         }
     }
 
     /// Tells the observer of something that happened at `node`.
     fn report(&mut self, node: NodeId, cause: Cause) {
-        let process = self.is_up(node).then(|| &self.sites[node.index()].process);
+        let process = self.is_up(node).then(|| &self.local_states[node.index()].process);
         self.observer.stepped(node, cause, process);
     }
 
-    fn take(&mut self, to: NodeId, position: usize) -> Envelope<Posted> {
+    fn take(&mut self, to: NodeId, position: usize) -> Envelope<SentMessage> {
         self.in_flight -= 1;
         self.inboxes[to.index()].remove(position)
     }
@@ -227,11 +226,11 @@ impl<'a, O: Observer> World<'a, O> {
         node: NodeId,
         input: &Input<AnyMessage>,
         cause: Cause,
-    ) -> Result<(), Broken> {
+    ) -> Result<(), ProcessMisuse> {
         let mut effects = mem::take(&mut self.effects);
-        let site = &mut self.sites[node.index()];
-        let outcome = site.step(input, self.phases.len(), &mut effects);
-        self.phases[node.index()] = site.process.phase();
+        let local_state = &mut self.local_states[node.index()];
+        let outcome = local_state.step(input, self.phases.len(), &mut effects);
+        self.phases[node.index()] = local_state.process.phase();
         for (to, message) in &effects.sent {
             self.observer.sent(node, *to, message);
         }
@@ -240,35 +239,38 @@ impl<'a, O: Observer> World<'a, O> {
             self.send(node, to, message);
         }
         self.effects = effects;
-        outcome.map_err(|misuse| Broken { node, misuse })
+        outcome.map_err(|misuse| ProcessMisuse { node, misuse })
     }
 
     fn send(&mut self, from: NodeId, to: NodeId, message: AnyMessage) {
         let index = self.sent;
         self.sent += 1;
         if self.faults.carries(Link { from, to }) {
-            self.post(to, Envelope { from, content: Content::Message(Posted { index, message }) });
+            self.post(
+                to,
+                Envelope { from, content: Content::Message(SentMessage { index, message }) },
+            );
         } else {
             self.report(to, Cause::Lose(index));
         }
     }
 
-    fn post(&mut self, to: NodeId, envelope: Envelope<Posted>) {
+    fn post(&mut self, to: NodeId, envelope: Envelope<SentMessage>) {
         self.observer.in_flight(envelope.from, to);
         self.in_flight += 1;
         self.inboxes[to.index()].push(envelope);
     }
 }
 
-impl Envelope<Posted> {
+impl Envelope<SentMessage> {
     /// What its receiver is given.
     pub fn opened(&self) -> Input<AnyMessage> {
-        self.input(|posted| posted.message.clone())
+        self.input(|sent| sent.message.clone())
     }
 }
 
 impl<O: Observer> Cluster for World<'_, O> {
-    fn happen(&mut self, node: NodeId, cause: Cause) -> Result<(), Broken> {
+    fn happen(&mut self, node: NodeId, cause: Cause) -> Result<(), ProcessMisuse> {
         match cause.input() {
             Some(input) => return self.step(node, &input, cause),
             None => self.report(node, cause),
@@ -281,7 +283,7 @@ impl<O: Observer> Cluster for World<'_, O> {
     }
 
     fn reset(&mut self, node: NodeId, cause: Cause) {
-        self.sites[node.index()] = Site::new(self.setup.initial[node.index()].clone());
+        self.local_states[node.index()] = LocalState::new(self.setup.initial[node.index()].clone());
         self.phases[node.index()] = Phase::Idle;
         self.report(node, cause);
         while !self.inbox(node).envelopes().is_empty() {

@@ -1,9 +1,9 @@
 //! Seeded random schedules, for clusters too large to search exhaustively.
 
+mod fault_schedule;
+mod profile;
 mod schedule;
 mod shrink;
-mod storm;
-mod temper;
 
 use std::fmt;
 
@@ -11,21 +11,21 @@ use mutexlab_core::Tolerates;
 use mutexlab_harness::{BadInput, Network};
 use rand::SeedableRng;
 
-use crate::model::{Action, Run, Setup};
-use crate::search::Prospect;
-use crate::{Counterexample, Faults, MAX_FAULTS, Subject};
+use crate::model::{Action, Execution, Setup};
+use crate::search::Liveness;
+use crate::{AnyAlgorithm, Counterexample, Faults, MAX_FAULTS};
+use profile::Profile;
 use schedule::{Failure, Schedule};
-use temper::Temper;
 
 /// It gives the same numbers on every machine.
 type Rng = rand::rngs::Xoshiro256PlusPlus;
 
 /// The faults in each random schedule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hazard {
+pub enum FaultMix {
     /// There are none.
     None,
-    /// These strike, in any order.
+    /// These occur, in any order.
     Given(Faults),
     /// A mix of what an algorithm claims to survive.
     Claimed {
@@ -37,7 +37,7 @@ pub enum Hazard {
 }
 
 /// "up to 2 of node crash, join", or nothing if there are none.
-impl fmt::Display for Hazard {
+impl fmt::Display for FaultMix {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::None => Ok(()),
@@ -60,7 +60,7 @@ pub struct Sampling {
     /// The orders in which messages may arrive.
     pub network: Network,
     /// The faults in each schedule.
-    pub hazard: Hazard,
+    pub faults: FaultMix,
     /// Schedules are begun until they have taken this many steps in all. Before them comes one for
     /// each pair of nodes, as far as twice as many steps allow.
     pub steps: u64,
@@ -80,65 +80,65 @@ pub struct Sampled {
     pub counterexample: Option<Counterexample>,
     /// Whether the algorithm set a timer, so that a pass rests on the timing assumption.
     pub uses_timers: bool,
-    /// Whether a fault struck in any of them. One that is aimed at servers may find none.
+    /// Whether a fault occurred in any of them. One that is aimed at servers may find none.
     pub met_a_fault: bool,
 }
 
 /// Plays random schedules until one fails or the steps are spent.
-pub fn sample(subject: &Subject, sampling: &Sampling) -> Result<Sampled, BadInput> {
-    sample_within(subject, sampling, usize::MAX)
+pub fn sample(algorithm: &AnyAlgorithm, sampling: &Sampling) -> Result<Sampled, BadInput> {
+    sample_within(algorithm, sampling, usize::MAX)
 }
 
 /// The same, in a check whose searches may hold `bytes` of memory.
 pub(crate) fn sample_within(
-    subject: &Subject,
+    algorithm: &AnyAlgorithm,
     sampling: &Sampling,
     bytes: usize,
 ) -> Result<Sampled, BadInput> {
-    if let Hazard::Given(faults) = sampling.hazard {
+    if let FaultMix::Given(faults) = sampling.faults {
         faults.validate()?;
     }
-    let setup = Setup::new(subject, sampling.nodes, sampling.network)?;
+    let setup = Setup::new(algorithm, sampling.nodes, sampling.network)?;
     let mut rng = Rng::seed_from_u64(sampling.seed ^ (sampling.nodes as u64).rotate_right(8));
     let (nodes, processes) = (setup.nodes, setup.processes());
-    let mut batch = Batch {
-        subject,
+    let mut sampler = Sampler {
+        algorithm,
         setup: &setup,
-        hazard: sampling.hazard,
-        max_bytes: Prospect::share_of(bytes),
+        faults: sampling.faults,
+        max_bytes: Liveness::share_of(bytes),
         most_left_in_flight: 0,
         sampled: Sampled::default(),
     };
     // Chance alone would miss the one pair in hundreds whose quorums do not meet.
     for pair in (0..nodes).flat_map(|one| (0..one).map(move |other| [one, other])) {
-        if batch.goes_on(sampling.steps.saturating_mul(2)) {
-            batch.play(Temper::duel(pair, nodes, processes, &mut rng), &mut rng);
+        if sampler.goes_on(sampling.steps.saturating_mul(2)) {
+            sampler.play(Profile::of_pair(pair, nodes, processes, &mut rng), &mut rng);
         }
     }
-    let goal = batch.sampled.steps.saturating_add(sampling.steps);
-    while batch.goes_on(goal) {
-        batch.play(Temper::draw(nodes, processes, &mut rng), &mut rng);
+    let goal = sampler.sampled.steps.saturating_add(sampling.steps);
+    while sampler.goes_on(goal) {
+        sampler.play(Profile::draw(nodes, processes, &mut rng), &mut rng);
     }
-    Ok(batch.sampled)
+    Ok(sampler.sampled)
 }
 
-struct Batch<'a> {
-    subject: &'a Subject,
+struct Sampler<'a> {
+    algorithm: &'a AnyAlgorithm,
     setup: &'a Setup,
-    hazard: Hazard,
+    faults: FaultMix,
     /// What the question whether a waiter can be served may take.
     max_bytes: usize,
     most_left_in_flight: usize,
     sampled: Sampled,
 }
 
-impl Batch<'_> {
+impl Sampler<'_> {
     fn goes_on(&self, until_steps: u64) -> bool {
         self.sampled.steps < until_steps && self.sampled.counterexample.is_none()
     }
 
-    fn play(&mut self, temper: Temper, rng: &mut Rng) {
-        let mut schedule = Schedule::new(self.setup, temper, &self.hazard, rng);
+    fn play(&mut self, profile: Profile, rng: &mut Rng) {
+        let mut schedule = Schedule::new(self.setup, profile, &self.faults, rng);
         let mut outcome = schedule.play(self.max_bytes);
         // An idle token is left over from every schedule, so only a new high is worth a probe.
         if outcome.is_ok() && schedule.in_flight() > self.most_left_in_flight {
@@ -152,16 +152,17 @@ impl Batch<'_> {
         sampled.uses_timers |= schedule.uses_timers;
         sampled.met_a_fault = sampled.met_a_fault
             || !run.absent.is_empty()
-            || run.actions.iter().any(|action| matches!(action, Action::Strike(..)));
-        self.sampled.counterexample = outcome.err().map(|failure| self.tell(run, failure));
+            || run.actions.iter().any(|action| matches!(action, Action::Stop(..)));
+        self.sampled.counterexample =
+            outcome.err().map(|failure| self.counterexample(run, failure));
     }
 
-    fn tell(&self, run: &Run, failure: Failure) -> Counterexample {
-        let Self { subject, setup, hazard, max_bytes, .. } = *self;
-        let shrunk = shrink::shrink(setup, hazard, run.clone(), failure);
-        Counterexample::replayed(subject, setup, &shrunk, failure.verdict(), max_bytes)
+    fn counterexample(&self, run: &Execution, failure: Failure) -> Counterexample {
+        let Self { algorithm, setup, faults, max_bytes, .. } = *self;
+        let shrunk = shrink::shrink(setup, faults, run.clone(), failure);
+        Counterexample::replayed(algorithm, setup, &shrunk, failure.verdict(), max_bytes)
             .unwrap_or_else(|_| {
-                Counterexample::of(subject, setup, run, failure.verdict(), max_bytes)
+                Counterexample::of(algorithm, setup, run, failure.verdict(), max_bytes)
             })
     }
 }

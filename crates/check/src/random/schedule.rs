@@ -9,12 +9,12 @@ use mutexlab_harness::Verdict;
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
-use super::storm::Storm;
-use super::temper::Temper;
-use super::{Hazard, Rng};
+use super::fault_schedule::FaultSchedule;
+use super::profile::Profile;
+use super::{FaultMix, Rng};
 use crate::flood::Probe;
-use crate::model::{Action, Broken, Observer, Run, Setup, World};
-use crate::search::{Prospect, prospect_of};
+use crate::model::{Action, Execution, Observer, ProcessMisuse, Setup, World};
+use crate::search::{Liveness, liveness_of};
 
 /// The links, as (sender, receiver), on which the last step put something.
 #[derive(Default)]
@@ -47,8 +47,8 @@ impl Failure {
 /// How a schedule ends.
 type Outcome = Result<(), Failure>;
 
-impl From<Broken> for Failure {
-    fn from(_: Broken) -> Self {
+impl From<ProcessMisuse> for Failure {
+    fn from(_: ProcessMisuse) -> Self {
         Self::Violation(Verdict::Misuse)
     }
 }
@@ -57,8 +57,8 @@ impl From<Broken> for Failure {
 pub(super) struct Schedule<'a> {
     world: World<'a, Outbound>,
     rng: &'a mut Rng,
-    temper: Temper,
-    storm: Storm,
+    profile: Profile,
+    fault_schedule: FaultSchedule,
     now: u64,
     /// When something arrives on which link.
     arrivals: BinaryHeap<Reverse<(u64, NodeId, NodeId)>>,
@@ -66,26 +66,27 @@ pub(super) struct Schedule<'a> {
     turns: Vec<Option<u64>>,
     /// The process that took the last step.
     busy: NodeId,
-    steps_since_milestone: usize,
+    steps_since_progress: usize,
     pub uses_timers: bool,
-    pub run: Run,
+    pub run: Execution,
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(setup: &'a Setup, temper: Temper, hazard: &Hazard, rng: &'a mut Rng) -> Self {
-        let (storm, absent) = Storm::draw(hazard, setup, temper.requests.iter().sum(), rng);
+    pub fn new(setup: &'a Setup, profile: Profile, faults: &FaultMix, rng: &'a mut Rng) -> Self {
+        let (fault_schedule, absent) =
+            FaultSchedule::draw(faults, setup, profile.requests.iter().sum(), rng);
         Self {
             world: World::new(setup, &absent, Outbound::default()),
             rng,
-            temper,
-            storm,
+            profile,
+            fault_schedule,
             now: 0,
             arrivals: BinaryHeap::new(),
             turns: vec![None; setup.processes()],
             busy: NodeId::new(0),
-            steps_since_milestone: 0,
+            steps_since_progress: 0,
             uses_timers: false,
-            run: Run { absent, actions: Vec::new() },
+            run: Execution { absent, actions: Vec::new() },
         }
     }
 
@@ -103,8 +104,8 @@ impl<'a> Schedule<'a> {
                 self.probe()?;
                 next_probe = 2 * self.world.in_flight();
             }
-            if self.storm.is_due() {
-                self.strike()?;
+            if self.fault_schedule.is_due() {
+                self.inject_fault()?;
             } else if self.has_lost_patience() || self.is_at_rest() {
                 if let Some(outcome) = self.move_on(max_bytes)? {
                     return outcome;
@@ -132,7 +133,7 @@ impl<'a> Schedule<'a> {
             _ if self.world.count(Phase::Inside) > 0 => 2 * processes * processes,
             _ => 1_000 + 50 * processes * processes,
         };
-        self.steps_since_milestone > patience
+        self.steps_since_progress > patience
     }
 
     fn is_at_rest(&self) -> bool {
@@ -140,31 +141,31 @@ impl<'a> Schedule<'a> {
     }
 
     /// Waits no longer for messages and timers. The schedule ends if nothing else is to come.
-    fn move_on(&mut self, max_bytes: usize) -> Result<Option<Outcome>, Broken> {
+    fn move_on(&mut self, max_bytes: usize) -> Result<Option<Outcome>, ProcessMisuse> {
         if self.world.count(Phase::Waiting) > 0 && self.world.count(Phase::Inside) == 0 {
-            if self.storm.owes_a_restart() {
-                return self.strike().map(|()| None);
+            if self.fault_schedule.owes_a_restart() {
+                return self.inject_fault().map(|()| None);
             }
             return Ok(Some(self.judge_waiters(max_bytes)));
         }
         match self.next_turn() {
             Some((_, node)) => self.take_turn(node)?,
-            None if self.storm.is_over() => return Ok(Some(Ok(()))),
-            None => self.strike()?,
+            None if self.fault_schedule.is_over() => return Ok(Some(Ok(()))),
+            None => self.inject_fault()?,
         }
         Ok(None)
     }
 
     fn judge_waiters(&self, max_bytes: usize) -> Outcome {
         self.probe()?;
-        match prospect_of(&self.world, max_bytes) {
-            Prospect::Served => Ok(()),
-            Prospect::Stuck(_) => Err(Failure::Violation(Verdict::Stuck)),
-            Prospect::Unknown(_) => Err(Failure::Undecided),
+        match liveness_of(&self.world, max_bytes) {
+            Liveness::Served => Ok(()),
+            Liveness::Stuck(_) => Err(Failure::Violation(Verdict::Stuck)),
+            Liveness::Unknown(_) => Err(Failure::Undecided),
         }
     }
 
-    fn take_next_step(&mut self) -> Result<(), Broken> {
+    fn take_next_step(&mut self) -> Result<(), ProcessMisuse> {
         let turn = self.next_turn();
         if self.world.in_flight() == 0 {
             return match turn {
@@ -198,46 +199,51 @@ impl<'a> Schedule<'a> {
         nodes.zip(&self.turns).filter_map(|(node, &time)| Some((time?, node))).min()
     }
 
-    fn take_turn(&mut self, node: NodeId) -> Result<(), Broken> {
+    fn take_turn(&mut self, node: NodeId) -> Result<(), ProcessMisuse> {
         let time = self.turns[node.index()].take();
         self.now = self.now.max(time.unwrap_or_default());
         let input = if self.world.phase(node) == Phase::Inside {
             Input::Release
         } else {
-            self.temper.requests[node.index()] -= 1;
+            self.profile.requests[node.index()] -= 1;
             Input::Request
         };
         self.take(node, Action::Handle(node, input), true)
     }
 
-    fn time_out(&mut self) -> Result<(), Broken> {
+    fn time_out(&mut self) -> Result<(), ProcessMisuse> {
         let &(node, timer) = self.world.due_timers().choose(self.rng).expect("it is not at rest");
         self.take(node, Action::Handle(node, Input::Timer(timer)), false)
     }
 
-    fn strike(&mut self) -> Result<(), Broken> {
-        let Some(action) = self.storm.strike(&self.world, self.busy, self.rng) else {
+    fn inject_fault(&mut self) -> Result<(), ProcessMisuse> {
+        let Some(action) = self.fault_schedule.next_fault(&self.world, self.busy, self.rng) else {
             return Ok(());
         };
         let node = action.node();
         self.turns[node.index()] = None;
         self.take(node, action, false)?;
-        self.steps_since_milestone = 0;
+        self.steps_since_progress = 0;
         Ok(())
     }
 
-    fn take(&mut self, node: NodeId, action: Action, is_milestone: bool) -> Result<(), Broken> {
+    fn take(
+        &mut self,
+        node: NodeId,
+        action: Action,
+        is_progress: bool,
+    ) -> Result<(), ProcessMisuse> {
         let outcome = self.world.attempt(&action).expect("a schedule picks possible steps");
         self.run.actions.push(action);
         outcome?;
-        self.count_step(node, is_milestone);
+        self.count_step(node, is_progress);
         Ok(())
     }
 
-    fn count_step(&mut self, node: NodeId, is_milestone: bool) {
+    fn count_step(&mut self, node: NodeId, is_progress: bool) {
         self.busy = node;
-        self.steps_since_milestone = if is_milestone { 0 } else { self.steps_since_milestone + 1 };
-        self.storm.advance(is_milestone);
+        self.steps_since_progress = if is_progress { 0 } else { self.steps_since_progress + 1 };
+        self.fault_schedule.advance(is_progress);
         self.follow_up(node);
     }
 
@@ -245,16 +251,16 @@ impl<'a> Schedule<'a> {
     fn follow_up(&mut self, node: NodeId) {
         let mut outbound = mem::take(&mut self.world.observer.0);
         for (from, to) in outbound.drain(..) {
-            let at = self.now + self.temper.delay(from, to, self.rng);
+            let at = self.now + self.profile.delay(from, to, self.rng);
             self.arrivals.push(Reverse((at, from, to)));
         }
         self.world.observer.0 = outbound;
-        self.uses_timers |= self.world.site(node).timers().next().is_some();
+        self.uses_timers |= self.world.local_state(node).timers().next().is_some();
         if self.turns[node.index()].is_none() && self.world.is_up(node) {
-            let wants_more = self.temper.requests.get(node.index()).is_some_and(|&left| left > 0);
+            let wants_more = self.profile.requests.get(node.index()).is_some_and(|&left| left > 0);
             self.turns[node.index()] = match self.world.phase(node) {
-                Phase::Inside => Some(self.now + self.temper.hold(self.rng)),
-                Phase::Idle if wants_more => Some(self.now + self.temper.think(self.rng)),
+                Phase::Inside => Some(self.now + self.profile.hold(self.rng)),
+                Phase::Idle if wants_more => Some(self.now + self.profile.think(self.rng)),
                 Phase::Idle | Phase::Waiting => None,
             };
         }

@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use mutexlab_core::{Input, NodeId, Phase};
 use mutexlab_harness::Verdict;
 
-use super::Hazard;
+use super::FaultMix;
 use super::schedule::Failure;
 use crate::flood::Probe;
-use crate::model::{Action, Envelope, Fault, Posted, Run, Setup, World};
-use crate::search::{Prospect, prospect_of};
+use crate::model::{Action, Envelope, Execution, Fault, SentMessage, Setup, World};
+use crate::search::{Liveness, liveness_of};
 
 /// Shrinking stops after it has replayed this many steps in all.
 const MAX_STEPS: usize = 3_000_000;
@@ -19,29 +19,34 @@ const STEPS_PER_QUESTION: usize = 1_000;
 
 /// A shorter run that fails alike, or `run` itself if nothing can go. A failure that is no
 /// violation is judged in haste here, and has to be confirmed.
-pub(super) fn shrink(setup: &Setup, hazard: Hazard, run: Run, failure: Failure) -> Run {
-    let mut shrinker = Shrinker { setup, hazard, failure, best: run, spent: 0 };
-    while shrinker.drop_milestones() || shrinker.drop_stretches() {}
+pub(super) fn shrink(
+    setup: &Setup,
+    faults: FaultMix,
+    run: Execution,
+    failure: Failure,
+) -> Execution {
+    let mut shrinker = Shrinker { setup, faults, failure, best: run, spent: 0 };
+    while shrinker.drop_requests_and_faults() || shrinker.drop_stretches() {}
     shrinker.best
 }
 
 struct Shrinker<'a> {
     setup: &'a Setup,
-    hazard: Hazard,
+    faults: FaultMix,
     failure: Failure,
-    best: Run,
+    best: Execution,
     spent: usize,
 }
 
 impl Shrinker<'_> {
     /// Tries without each request or fault, and without all the requests of its node. What they
     /// caused goes with them, and what they held up gets the chance to happen at the end.
-    fn drop_milestones(&mut self) -> bool {
+    fn drop_requests_and_faults(&mut self) -> bool {
         let is_request = |action: &Action| matches!(action, Action::Handle(_, Input::Request));
         let before = self.best.actions.len();
         for index in (0..before).rev() {
             let Some(action) = self.best.actions.get(index).cloned() else { continue };
-            if is_request(&action) || matches!(action, Action::Strike(..)) {
+            if is_request(&action) || matches!(action, Action::Stop(..)) {
                 let _ = self.try_without(|_, other| *other == action, true)
                     || self.try_without(|other, _| other == index, true);
             }
@@ -70,50 +75,50 @@ impl Shrinker<'_> {
             return false;
         }
         let kept = self.best.actions.iter().enumerate().filter(|&(index, it)| !goes(index, it));
-        let mut trial = Trial::new(self.setup, self.hazard, &self.best.absent);
-        kept.for_each(|(_, action)| trial.offer(action));
+        let mut candidate = Candidate::new(self.setup, self.faults, &self.best.absent);
+        kept.for_each(|(_, action)| candidate.offer(action));
         if finish {
-            trial.finish(self.best.actions.len());
+            candidate.finish(self.best.actions.len());
         }
         self.spent += self.best.actions.len();
-        if trial.taken.len() >= self.best.actions.len() {
+        if candidate.taken.len() >= self.best.actions.len() {
             return false;
         }
         let fails_alike = match self.failure {
             Failure::Violation(Verdict::Stuck) => {
-                matches!(trial.prospect(&mut self.spent), Some(Prospect::Stuck(_)))
+                matches!(candidate.liveness(&mut self.spent), Some(Liveness::Stuck(_)))
             }
-            Failure::Violation(verdict) => trial.violation == Some(verdict),
+            Failure::Violation(verdict) => candidate.violation == Some(verdict),
             Failure::Undecided => {
-                trial.prospect(&mut self.spent).is_some_and(|it| it != Prospect::Served)
+                candidate.liveness(&mut self.spent).is_some_and(|it| it != Liveness::Served)
             }
             Failure::Flood => {
-                trial.violation.is_none()
-                    && Probe::QUICK.run(&trial.world, &mut self.spent).is_some()
+                candidate.violation.is_none()
+                    && Probe::QUICK.run(&candidate.world, &mut self.spent).is_some()
             }
         };
         if fails_alike {
-            self.best.actions = trial.taken;
+            self.best.actions = candidate.taken;
         }
         fails_alike
     }
 }
 
 /// A replay that passes over the steps that are no longer possible.
-struct Trial<'a> {
+struct Candidate<'a> {
     world: World<'a, ()>,
-    hazard: Hazard,
+    faults: FaultMix,
     taken: Vec<Action>,
     violation: Option<Verdict>,
     /// The processes that are down and must restart.
     owed: Vec<NodeId>,
 }
 
-impl<'a> Trial<'a> {
-    fn new(setup: &'a Setup, hazard: Hazard, absent: &[NodeId]) -> Self {
+impl<'a> Candidate<'a> {
+    fn new(setup: &'a Setup, faults: FaultMix, absent: &[NodeId]) -> Self {
         let mut world = World::new(setup, absent, ());
         let violation = world.start().err().map(|_| Verdict::Misuse);
-        Self { world, hazard, taken: Vec::new(), violation, owed: Vec::new() }
+        Self { world, faults, taken: Vec::new(), violation, owed: Vec::new() }
     }
 
     fn offer(&mut self, action: &Action) {
@@ -121,15 +126,15 @@ impl<'a> Trial<'a> {
             return;
         }
         // With fewer steps before it, a crash of the coordinator may fall on a node that is none.
-        if let Action::Strike(node, fault) = *action
-            && !self.hazard.allows(fault, node, &self.world)
+        if let Action::Stop(node, fault) = *action
+            && !self.faults.allows(fault, node, &self.world)
         {
             return;
         }
         let action = self.adapt(action).unwrap_or_else(|| action.clone());
         let Some(outcome) = self.world.attempt(&action) else { return };
         match action {
-            Action::Strike(node, Fault::Outage) => self.owed.push(node),
+            Action::Stop(node, Fault::CrashRecovery) => self.owed.push(node),
             Action::BringUp(node) => self.owed.retain(|&other| other != node),
             _ => {}
         }
@@ -144,8 +149,8 @@ impl<'a> Trial<'a> {
     /// With fewer steps before it, a message may hold other numbers. One of its kind stands in.
     fn adapt(&self, action: &Action) -> Option<Action> {
         let Action::Handle(to, input @ Input::Message(from, message)) = action else { return None };
-        let is_alike = |envelope: &Envelope<Posted>| {
-            let kind = envelope.message().map(|posted| posted.message.kind());
+        let is_alike = |envelope: &Envelope<SentMessage>| {
+            let kind = envelope.message().map(|sent| sent.message.kind());
             envelope.from == *from && kind == Some(message.kind())
         };
         let exact = self.world.position_of(*to, input);
@@ -174,10 +179,10 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// That of the waiters, if they are to be judged here. What it costs is added to `spent`.
-    fn prospect(&self, spent: &mut usize) -> Option<Prospect> {
+    /// The liveness of the waiters, if they are to be judged here. What it costs is added to `spent`.
+    fn liveness(&self, spent: &mut usize) -> Option<Liveness> {
         *spent += STEPS_PER_QUESTION;
         let is_judged = self.violation.is_none() && self.owed.is_empty();
-        is_judged.then(|| prospect_of(&self.world, Prospect::QUICK))
+        is_judged.then(|| liveness_of(&self.world, Liveness::QUICK))
     }
 }

@@ -4,21 +4,21 @@ use mutexlab_core::{NodeId, Phase};
 use mutexlab_harness::setting::Target;
 use mutexlab_harness::{BadInput, Finding, Verdict, names, refuse};
 
-use super::stage::Stage;
+use super::interpreter::Interpreter;
 use super::statement::{Expectation, kind_word};
 use crate::flood::{Flood, Probe};
-use crate::model::Broken;
-use crate::search::{Prospect, prospect_of};
+use crate::model::ProcessMisuse;
+use crate::search::{Liveness, liveness_of};
 
-impl Stage<'_> {
+impl Interpreter<'_> {
     /// What has gone wrong so far. Waiters are judged as if every pause and cut ended now.
     pub fn finding(&self) -> Option<Finding> {
-        self.flood().map(|it| it.finding()).or_else(|| self.finding_within(Prospect::THOROUGH))
+        self.flood().map(|it| it.finding()).or_else(|| self.finding_within(Liveness::THOROUGH))
     }
 
     /// The messages that multiply from here on, unless something worse has happened.
     pub fn flood(&self) -> Option<Flood> {
-        let is_sound = self.world.observer.overlap.is_none() && self.broken.is_none();
+        let is_sound = self.world.observer.overlap.is_none() && self.misuse.is_none();
         is_sound.then(|| Probe::THOROUGH.run(&self.world, &mut 0)).flatten()
     }
 
@@ -28,18 +28,18 @@ impl Stage<'_> {
         if let Some(overlap) = &self.world.observer.overlap {
             return Some(overlap.clone());
         }
-        if let Some(Broken { node, misuse }) = &self.broken {
+        if let Some(ProcessMisuse { node, misuse }) = &self.misuse {
             return finding(Verdict::Misuse, vec![*node], format!("node {node} {misuse}"));
         }
-        match prospect_of(&self.world, max_bytes) {
-            Prospect::Served => None,
-            Prospect::Stuck(nodes) => {
+        match liveness_of(&self.world, max_bytes) {
+            Liveness::Served => None,
+            Liveness::Stuck(nodes) => {
                 let (wait, them) =
                     if nodes.len() == 1 { ("waits", "it") } else { ("wait", "them") };
                 let story = format!("{} {wait}, and nothing pending can serve {them}", who(&nodes));
                 finding(Verdict::Stuck, nodes, story)
             }
-            Prospect::Unknown(nodes) => {
+            Liveness::Unknown(nodes) => {
                 let story = format!("no way to serve {} was found, nor ruled out", who(&nodes));
                 finding(Verdict::Limit, nodes, story)
             }
@@ -71,7 +71,7 @@ impl Stage<'_> {
             }
             Expectation::InFlight(_) | Expectation::Quiet => {}
             Expectation::State(node, text) => {
-                let state = self.world.site(self.resolve(*node)?).process.describe();
+                let state = self.world.local_state(self.resolve(*node)?).process.describe();
                 if !state.contains(text) {
                     refuse!("expected `{text}` in the state of node {node}, but it is `{state}`");
                 }

@@ -2,7 +2,7 @@
 //!
 //! ```
 //! # use mutexlab_algorithms::RicartAgrawala;
-//! # use mutexlab_check::{Scenario, Subject};
+//! # use mutexlab_check::{Scenario, AnyAlgorithm};
 //! let scenario: Scenario = "
 //!     nodes 2
 //!     request 0
@@ -11,18 +11,18 @@
 //!     expect inside 0
 //! "
 //! .parse()?;
-//! let trace = scenario.replay(&Subject::of::<RicartAgrawala>())?;
+//! let trace = scenario.replay(&AnyAlgorithm::of::<RicartAgrawala>())?;
 //! assert_eq!(trace.messages.len(), 2);
 //! # Ok::<(), mutexlab_harness::BadInput>(())
 //! ```
 
 mod counterexample;
-mod course;
+mod drain;
 mod expect;
+mod interpreter;
 mod parse;
 mod recorder;
 mod replay;
-mod stage;
 mod statement;
 mod transcribe;
 
@@ -33,7 +33,7 @@ use mutexlab_harness::options::AlgorithmSpec;
 pub use counterexample::Counterexample;
 use statement::Statement;
 
-use crate::Subject;
+use crate::AnyAlgorithm;
 use crate::model::Setup;
 
 /// The version of the language that this build reads and writes.
@@ -52,22 +52,22 @@ pub struct Scenario {
     /// The network. Without it, a replay takes the weakest that the algorithm claims to support.
     pub network: Option<Network>,
     absent: Vec<NodeId>,
-    lines: Vec<Line>,
+    statements: Vec<NumberedStatement>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct Line {
+struct NumberedStatement {
     /// Counted from 1, as editors do.
     number: usize,
     statement: Statement,
 }
 
 /// The lines with which a written scenario begins.
-fn header(title: &str, subject: &Subject, setup: &Setup, absent: &[NodeId]) -> String {
+fn header(title: &str, algorithm: &AnyAlgorithm, setup: &Setup, absent: &[NodeId]) -> String {
     let mut lines = vec![
         format!("version {VERSION}"),
         format!("title {}", title.replace(char::is_control, " ")),
-        format!("algorithm {}", subject.spec()),
+        format!("algorithm {}", algorithm.spec()),
         format!("nodes {}", setup.nodes),
         format!("network {}", setup.network),
     ];

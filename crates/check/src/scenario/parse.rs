@@ -7,8 +7,8 @@ use mutexlab_core::{NodeId, Phase, Timer};
 use mutexlab_harness::setting::Target;
 use mutexlab_harness::{BadInput, bad_input, names, refuse};
 
-use super::statement::{Expectation, Move, Selector, Statement, Verb, kind_word};
-use super::{Line, Scenario, VERSION};
+use super::statement::{Command, Expectation, Selector, Statement, Verb, kind_word};
+use super::{NumberedStatement, Scenario, VERSION};
 
 /// Each word that can begin a line, with an example of the line.
 const FORMS: [(&str, &str); 26] = [
@@ -108,7 +108,7 @@ impl Scenario {
         let (keyword, example) = FORMS[names::find("step", keyword, &FORMS.map(|form| form.0))?];
         let bare = rest.split('#').next().unwrap_or_default().trim();
         let mut words = Words::new(bare, example);
-        let mut add = |statement| self.lines.push(Line { number, statement });
+        let mut add = |statement| self.statements.push(NumberedStatement { number, statement });
         match keyword {
             "title" => return set_once(&mut self.title, rest.to_owned(), keyword),
             "algorithm" => return set_once(&mut self.algorithm, bare.parse()?, keyword),
@@ -121,7 +121,7 @@ impl Scenario {
             "nodes" => set_once(&mut self.nodes, words.number()?, keyword)?,
             "absent" => self.absent.extend(words.ids()?),
             "expect" => add(Statement::Expect(words.expectation(bare)?)),
-            _ => words.moves(keyword)?.into_iter().map(Statement::Do).for_each(add),
+            _ => words.commands(keyword)?.into_iter().map(Statement::Do).for_each(add),
         }
         words.finish()
     }
@@ -151,18 +151,19 @@ struct Words {
 impl Words {
     fn new(text: &str, example: &'static str) -> Self {
         let text = text.to_lowercase().replace("->", " ").replace('/', " / ");
-        let is_gap = |c: char| c.is_whitespace() || ",;:+()→>".contains(c);
-        let rest = text.split(is_gap).filter(|word| !word.is_empty()).map(str::to_owned).collect();
+        let is_separator = |c: char| c.is_whitespace() || ",;:+()→>".contains(c);
+        let rest =
+            text.split(is_separator).filter(|word| !word.is_empty()).map(str::to_owned).collect();
         Self { rest, example }
     }
 
-    fn confused(&self, wanted: &str) -> BadInput {
+    fn unexpected(&self, wanted: &str) -> BadInput {
         let found = self.rest.front().map_or("nothing".to_owned(), |word| format!("`{word}`"));
         bad_input!("expected {wanted} but found {found}; write it like `{}`", self.example)
     }
 
     fn finish(&self) -> Result<(), BadInput> {
-        if self.rest.is_empty() { Ok(()) } else { Err(self.confused("the end of the line")) }
+        if self.rest.is_empty() { Ok(()) } else { Err(self.unexpected("the end of the line")) }
     }
 
     /// Takes the next word if `read` makes something of it.
@@ -177,7 +178,7 @@ impl Words {
     }
 
     fn number<T: FromStr>(&mut self) -> Result<T, BadInput> {
-        self.take(|word| word.parse().ok()).ok_or_else(|| self.confused("a whole number"))
+        self.take(|word| word.parse().ok()).ok_or_else(|| self.unexpected("a whole number"))
     }
 
     fn ids(&mut self) -> Result<Vec<NodeId>, BadInput> {
@@ -198,7 +199,7 @@ impl Words {
     }
 
     fn target(&mut self) -> Result<Target, BadInput> {
-        self.maybe_target().ok_or_else(|| self.confused("a node's number, `holder` or `server`"))
+        self.maybe_target().ok_or_else(|| self.unexpected("a node's number, `holder` or `server`"))
     }
 
     /// One target or more.
@@ -245,7 +246,7 @@ impl Words {
     fn peer_and_observer(&mut self) -> Result<(Target, Target), BadInput> {
         let peer = self.target()?;
         if !self.skip(&["at", "by"]) {
-            return Err(self.confused("`at`"));
+            return Err(self.unexpected("`at`"));
         }
         Ok((peer, self.target()?))
     }
@@ -254,43 +255,51 @@ impl Words {
         self.rest.len() == 1 && self.skip(&["all", "*"])
     }
 
-    fn moves(&mut self, keyword: &str) -> Result<Vec<Move>, BadInput> {
+    fn commands(&mut self, keyword: &str) -> Result<Vec<Command>, BadInput> {
         let one = match keyword {
-            "deliver" if self.is_just_all() => Move::DeliverAll,
-            "deliver" => Move::Deliver(self.selector()?),
-            "lose" => Move::Lose(self.selector()?),
-            "settle" => Move::Settle,
-            "timer" => Move::Timer(self.target()?, self.take(|word| word.parse().ok().map(Timer))),
+            "deliver" if self.is_just_all() => Command::DeliverAll,
+            "deliver" => Command::Deliver(self.selector()?),
+            "lose" => Command::Lose(self.selector()?),
+            "settle" => Command::Settle,
+            "timer" => {
+                Command::Timer(self.target()?, self.take(|word| word.parse().ok().map(Timer)))
+            }
             "notify" => {
                 let node = self.target()?;
                 self.skip(&["about", "of"]);
-                Move::Notify { node, about: self.maybe_target() }
+                Command::Notify { node, about: self.maybe_target() }
             }
-            "suspect" => self.peer_and_observer().map(|(peer, by)| Move::Suspect { peer, by })?,
-            "trust" => self.peer_and_observer().map(|(peer, by)| Move::Trust { peer, by })?,
-            "cut" => self.link().map(|(from, to)| Move::Cut(from, to))?,
-            "heal" if self.rest.is_empty() || self.is_just_all() => Move::HealAll,
-            "heal" => self.link().map(|(from, to)| Move::Heal(from, to))?,
+            "suspect" => {
+                self.peer_and_observer().map(|(peer, by)| Command::Suspect { peer, by })?
+            }
+            "trust" => self.peer_and_observer().map(|(peer, by)| Command::Trust { peer, by })?,
+            "cut" => self.link().map(|(from, to)| Command::Cut(from, to))?,
+            "heal" if self.rest.is_empty() || self.is_just_all() => Command::HealAll,
+            "heal" => self.link().map(|(from, to)| Command::Heal(from, to))?,
             "partition" => self.partition()?,
-            "release" if self.rest.is_empty() => Move::At(Verb::Release, Target::Holder),
+            "release" if self.rest.is_empty() => Command::At(Verb::Release, Target::Holder),
             verb => {
                 let verb = match verb {
                     "request" => Verb::Request,
                     "release" => Verb::Release,
                     transition => Verb::Transit(transition.parse()?),
                 };
-                return Ok(self.targets()?.into_iter().map(|node| Move::At(verb, node)).collect());
+                return Ok(self
+                    .targets()?
+                    .into_iter()
+                    .map(|node| Command::At(verb, node))
+                    .collect());
             }
         };
         Ok(vec![one])
     }
 
-    fn partition(&mut self) -> Result<Move, BadInput> {
+    fn partition(&mut self) -> Result<Command, BadInput> {
         let mut sides = vec![self.targets()?];
         while self.skip(&["/", "|"]) {
             sides.push(self.targets()?);
         }
-        Ok(Move::Partition(sides))
+        Ok(Command::Partition(sides))
     }
 
     fn phase(&mut self) -> Option<Phase> {
@@ -302,13 +311,13 @@ impl Words {
         self.skip(&["verdict"]);
         if let Ok(nodes) = self.targets_or_nobody() {
             self.skip(&["is", "are"]);
-            let phase = self.phase().ok_or_else(|| self.confused("inside, waiting or idle"))?;
+            let phase = self.phase().ok_or_else(|| self.unexpected("inside, waiting or idle"))?;
             return Ok(Expectation::Phase(phase, nodes));
         }
         if let Some(phase) = self.phase() {
             return Ok(Expectation::Phase(phase, self.targets_or_nobody()?));
         }
-        let word = self.rest.pop_front().ok_or_else(|| self.confused("what must hold"))?;
+        let word = self.rest.pop_front().ok_or_else(|| self.unexpected("what must hold"))?;
         Ok(match EXPECTATIONS[names::find("expectation", &word, &EXPECTATIONS)?] {
             "entries" => Expectation::Entries(self.targets_or_nobody()?),
             "messages" => Expectation::Messages(self.number()?, self.kind()),
@@ -323,7 +332,7 @@ impl Words {
         self.example = "expect state 0 \"clock: 2\"";
         let node = self.target()?;
         let quoted = text.split_once('"').and_then(|(_, rest)| rest.strip_suffix('"'));
-        let quoted = quoted.ok_or_else(|| self.confused("a text in double quotes"))?;
+        let quoted = quoted.ok_or_else(|| self.unexpected("a text in double quotes"))?;
         self.rest.clear();
         Ok(Expectation::State(node, quoted.to_owned()))
     }

@@ -4,28 +4,28 @@ use mutexlab_harness::trace::{Step, Trace};
 use mutexlab_harness::{BadInput, bad_input, refuse};
 
 use super::Scenario;
-use super::stage::Stage;
-use super::statement::{Expectation, Move, Statement};
-use crate::Subject;
+use super::interpreter::Interpreter;
+use super::statement::{Command, Expectation, Statement};
+use crate::AnyAlgorithm;
 use crate::model::Setup;
 use crate::subject::AnyProcess;
 
 impl Scenario {
-    /// Takes the steps on `subject`, and judges the run. A violation is the trace's finding. It is
+    /// Takes the steps on `algorithm`, and judges the run. A violation is the trace's finding. It is
     /// an error, which names the line, if a step is not possible or an expectation does not hold.
-    pub fn replay(&self, subject: &Subject) -> Result<Trace, BadInput> {
-        let setup = self.setup(subject)?;
-        let mut stage = Stage::new(&setup, &self.absent);
-        for line in &self.lines {
-            let played = play(&mut stage, &line.statement);
+    pub fn replay(&self, algorithm: &AnyAlgorithm) -> Result<Trace, BadInput> {
+        let setup = self.setup(algorithm)?;
+        let mut interpreter = Interpreter::new(&setup, &self.absent);
+        for line in &self.statements {
+            let played = play(&mut interpreter, &line.statement);
             played.map_err(|error| error.within(format_args!("line {}", line.number)))?;
         }
-        let finding = stage.finding();
-        let recorder = stage.world.observer;
-        let algorithm = subject.spec().to_string();
+        let finding = interpreter.finding();
+        let recorder = interpreter.world.observer;
+        let name = algorithm.spec().to_string();
         Ok(Trace {
-            title: self.title.clone().unwrap_or_else(|| format!("A run of {algorithm}")),
-            algorithm,
+            title: self.title.clone().unwrap_or_else(|| format!("A run of {name}")),
+            algorithm: name,
             nodes: setup.nodes,
             initial_states: setup.initial.iter().map(AnyProcess::describe).collect(),
             steps: recorder.steps,
@@ -35,14 +35,14 @@ impl Scenario {
         })
     }
 
-    fn setup(&self, subject: &Subject) -> Result<Setup, BadInput> {
+    fn setup(&self, algorithm: &AnyAlgorithm) -> Result<Setup, BadInput> {
         let Some(nodes) = self.nodes else {
             refuse!(
                 "the scenario does not say how many nodes it has; add a line such as `nodes 3`"
             );
         };
-        let network = self.network.unwrap_or_else(|| subject.weakest_network());
-        let setup = Setup::new(subject, nodes, network)?;
+        let network = self.network.unwrap_or_else(|| algorithm.weakest_network());
+        let setup = Setup::new(algorithm, nodes, network)?;
         if let Some(node) = self.absent.iter().find(|node| node.index() >= setup.processes()) {
             refuse!("`absent {node}`: the ids go from 0 to {}", setup.processes() - 1);
         }
@@ -50,26 +50,28 @@ impl Scenario {
     }
 }
 
-fn play(stage: &mut Stage, statement: &Statement) -> Result<(), BadInput> {
-    stage.check_length()?;
+fn play(interpreter: &mut Interpreter, statement: &Statement) -> Result<(), BadInput> {
+    interpreter.check_length()?;
     match statement {
-        Statement::Expect(verdict @ Expectation::Verdict(_)) => stage.verify(verdict),
+        Statement::Expect(verdict @ Expectation::Verdict(_)) => interpreter.verify(verdict),
         // After a misuse the process is of no use, and the finding says so.
-        _ if stage.broken.is_some() => Ok(()),
-        Statement::Expect(expectation) => stage.verify(expectation),
-        Statement::Do(step) => stage.perform(step).map_err(|why| impossible(stage, step, &why)),
+        _ if interpreter.misuse.is_some() => Ok(()),
+        Statement::Expect(expectation) => interpreter.verify(expectation),
+        Statement::Do(step) => {
+            interpreter.perform(step).map_err(|why| impossible(interpreter, step, &why))
+        }
         Statement::Note(note) => {
-            let last = stage.world.observer.steps.last_mut();
+            let last = interpreter.world.observer.steps.last_mut();
             annotate(last.expect("every process starts or is absent"), note);
             Ok(())
         }
     }
 }
 
-fn impossible(stage: &Stage, step: &Move, why: &BadInput) -> BadInput {
+fn impossible(interpreter: &Interpreter, step: &Command, why: &BadInput) -> BadInput {
     const SHOWN: usize = 20;
-    let possible = stage.possible();
-    let mut lines: Vec<String> = possible.iter().take(SHOWN).map(Move::to_string).collect();
+    let possible = interpreter.possible();
+    let mut lines: Vec<String> = possible.iter().take(SHOWN).map(Command::to_string).collect();
     if possible.len() > SHOWN {
         lines.push(format!("and {} more", possible.len() - SHOWN));
     }

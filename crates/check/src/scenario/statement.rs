@@ -9,7 +9,7 @@ use mutexlab_harness::setting::Target;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Statement {
-    Do(Move),
+    Do(Command),
     Expect(Expectation),
     /// A remark on the step before it.
     Note(String),
@@ -17,7 +17,7 @@ pub(super) enum Statement {
 
 /// Something that happens.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Move {
+pub(super) enum Command {
     At(Verb, Target),
     Deliver(Selector),
     Lose(Selector),
@@ -105,7 +105,7 @@ impl fmt::Display for Selector {
     }
 }
 
-impl fmt::Display for Move {
+impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::At(verb, node) => write!(f, "{verb} {node}"),

@@ -4,9 +4,9 @@ use mutexlab_harness::Verdict;
 use rustc_hash::FxHashMap;
 
 use super::memo::Memo;
-use super::meter::{Meter, Tab};
 use super::space::Space;
 use super::store::Store;
+use super::usage::{ClassUsage, Usage};
 use super::word::Word;
 use crate::Limit;
 
@@ -61,21 +61,21 @@ impl Exits {
 pub(super) fn explore(
     space: &Space,
     memo: &mut Memo,
-    meter: &Meter,
+    usage: &Usage,
     seeds: Vec<Batch>,
 ) -> Result<Explored, Limit> {
-    let mut tab = Tab::new(meter);
+    let mut class_usage = ClassUsage::new(usage);
     let mut class = Class::new(space, memo);
     for batch in seeds {
         for seeds in batch.chunks(4 * STATES_PER_ROUND * space.width()) {
             class.states.insert_batch(seeds, space.width(), |_| ());
-            tab.report(class.states.len(), class.bytes(), class.memo)?;
+            class_usage.report(class.states.len(), class.bytes(), class.memo)?;
         }
-        meter.release(weight(&batch, space));
+        usage.release(weight(&batch, space));
     }
     while class.leads.len() < class.states.len() {
         class.expand_round();
-        tab.report(class.states.len(), class.bytes(), class.memo)?;
+        class_usage.report(class.states.len(), class.bytes(), class.memo)?;
     }
     let verdict = if class.exits.misuse {
         Verdict::Misuse
@@ -86,7 +86,7 @@ pub(super) fn explore(
     };
     for batch in &mut class.exits.batches {
         batch.shrink_to_fit();
-        meter.hold(weight(batch, space));
+        usage.hold(weight(batch, space));
     }
     Ok(Explored { verdict, exits: class.exits.batches })
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::tables::{Arrival, InputId, RELEASE, Tables};
 use super::word::Word;
-use crate::model::{Broken, Content, Envelope};
+use crate::model::{Content, Envelope, ProcessMisuse};
 use crate::subject::AnyMessage;
 
 /// A run of entries in one of the memo's lists.
@@ -102,13 +102,20 @@ impl<'a> Memo<'a> {
 
     /// Has `node` handle `input`, and posts what it sends.
     #[inline(always)]
-    pub fn step(&mut self, state: &mut [Word], node: NodeId, input: InputId) -> Result<(), Broken> {
+    pub fn step(
+        &mut self,
+        state: &mut [Word],
+        node: NodeId,
+        input: InputId,
+    ) -> Result<(), ProcessMisuse> {
         let word = state[node.index()];
-        let (site, sent) = match self.steps.get(&pair(word.site(), input)) {
+        let (local_state, sent) = match self.steps.get(&pair(word.local_state(), input)) {
             Some(&known) => known,
-            None => self.learn_step(node, word, input).map_err(|misuse| Broken { node, misuse })?,
+            None => self
+                .learn_step(node, word, input)
+                .map_err(|misuse| ProcessMisuse { node, misuse })?,
         };
-        state[node.index()] = word.with_site_of(site);
+        state[node.index()] = word.with_local_state_of(local_state);
         for index in sent.range() {
             let (to, message) = self.sends[index];
             if !self.has_faults || self.carries(state, node, to) {
@@ -125,9 +132,9 @@ impl<'a> Memo<'a> {
         at: Word,
         input: InputId,
     ) -> Result<(Word, Span), Misuse> {
-        let (site, sent) = self.tables().step(node, at.site(), input)?;
-        let known = (site, Span::append(&mut self.sends, sent));
-        self.steps.insert(pair(at.site(), input), known);
+        let (local_state, sent) = self.tables().step(node, at.local_state(), input)?;
+        let known = (local_state, Span::append(&mut self.sends, sent));
+        self.steps.insert(pair(at.local_state(), input), known);
         Ok(known)
     }
 
@@ -194,7 +201,7 @@ impl<'a> Memo<'a> {
         }
         if words().all(|(_, word)| word.inbox() == 0) {
             for (node, word) in words().filter(|(_, word)| word.has_timers()) {
-                let due = self.tables().due_timers(word.site(), someone_is_inside);
+                let due = self.tables().due_timers(word.local_state(), someone_is_inside);
                 for timer in due {
                     visit(node, timer, self.successor(state, next, node, timer, 0));
                 }

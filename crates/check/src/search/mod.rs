@@ -5,9 +5,8 @@
 //! refer to the [`tables`] of distinct local states.
 
 mod class;
+mod liveness;
 mod memo;
-mod meter;
-mod prospect;
 mod shortest;
 mod space;
 mod store;
@@ -15,19 +14,20 @@ mod sweep;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod usage;
 mod word;
 
 use mutexlab_harness::{BadInput, Verdict};
 
-pub(crate) use prospect::{Prospect, prospect_of};
+pub(crate) use liveness::{Liveness, liveness_of};
 
-use crate::{Budget, Counterexample, Limit, Scope, Subject};
+use crate::{AnyAlgorithm, Budget, Counterexample, Limit, Scope};
 use space::Space;
 use sweep::Swept;
 
 /// What the look at the first steps may spend, after a sweep that could not finish.
-const GLANCE_STATES: u64 = 20_000;
-const GLANCE_BYTES: usize = 32 << 20;
+const SHALLOW_STATES: u64 = 20_000;
+const SHALLOW_BYTES: usize = 32 << 20;
 
 /// The result of one exhaustive search.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,21 +43,21 @@ pub struct Searched {
     pub counterexample: Option<Counterexample>,
     /// Whether the algorithm set a timer, so that a pass rests on the timing assumption.
     pub uses_timers: bool,
-    /// Whether a fault struck in any state. One that is aimed at servers may find none.
+    /// Whether a fault occurred in any state. One that is aimed at servers may find none.
     pub met_a_fault: bool,
 }
 
 /// Tries every order of requests, deliveries, releases, timeouts and faults within `scope`.
 /// `watcher` is told now and then how many states there are so far.
 pub fn search(
-    subject: &Subject,
+    algorithm: &AnyAlgorithm,
     scope: &Scope,
     budget: &Budget,
     watcher: &(dyn Fn(u64) + Sync),
 ) -> Result<Searched, BadInput> {
     // Threads number the local states in any order, so each search starts afresh.
     let space_within = |bytes: usize| {
-        let space = Space::new(subject, scope)?;
+        let space = Space::new(algorithm, scope)?;
         space.memo().tables().max_bytes = bytes;
         Ok::<_, BadInput>(space)
     };
@@ -75,20 +75,20 @@ pub fn search(
         (Verdict::Ok, None) => None,
         // A counter that grows for ever keeps a sweep in one class, short of the simplest mistakes.
         (Verdict::Ok, Some(_)) => {
-            let states = budget.states.min(GLANCE_STATES);
-            let glance = Budget { states, bytes: budget.bytes.min(GLANCE_BYTES), ..*budget };
-            match shortest(Verdict::Stuck, &glance)? {
-                None => shortest::run_to_flood(&space_within(glance.bytes)?, &glance)
+            let states = budget.states.min(SHALLOW_STATES);
+            let shallow = Budget { states, bytes: budget.bytes.min(SHALLOW_BYTES), ..*budget };
+            match shortest(Verdict::Stuck, &shallow)? {
+                None => shortest::run_to_flood(&space_within(shallow.bytes)?, &shallow)
                     .map(|run| (run, Verdict::Limit)),
                 found => found,
             }
         }
         _ => shortest(verdict, &Budget { states: u64::MAX, ..*budget })?,
     };
-    let bytes = Prospect::share_of(budget.bytes);
+    let bytes = Liveness::share_of(budget.bytes);
     let counterexample =
-        found.map(|(run, at_least)| Counterexample::of(subject, &setup, &run, at_least, bytes));
-    let told = counterexample.as_ref().map(|it| it.finding.verdict);
-    let verdict = told.max(limit.map(|_| Verdict::Limit)).map_or(verdict, |it| it.max(verdict));
+        found.map(|(run, at_least)| Counterexample::of(algorithm, &setup, &run, at_least, bytes));
+    let shown = counterexample.as_ref().map(|it| it.finding.verdict);
+    let verdict = shown.max(limit.map(|_| Verdict::Limit)).map_or(verdict, |it| it.max(verdict));
     Ok(Searched { verdict, states, limit, counterexample, uses_timers, met_a_fault })
 }

@@ -2,35 +2,35 @@
 
 use mutexlab_harness::Verdict;
 
+use super::liveness::{Liveness, LivenessSearch};
 use super::memo::Memo;
-use super::meter::with_gaps;
-use super::prospect::{Oracle, Prospect};
 use super::space::{Edge, Space};
 use super::store::Store;
+use super::usage::with_fragmentation;
 use super::word::Word;
 use crate::Budget;
 use crate::flood::Probe;
-use crate::model::{Run, World};
+use crate::model::{Execution, World};
 
 /// How many states are probed for a flood, and how many steps those probes may take in all.
 const PROBED_STATES: usize = 2_000;
 const PROBED_STEPS: usize = 1_000_000;
 
 /// A shortest run to a violation that is `at_least` so bad, if there is one within the budget.
-pub(super) fn shortest_run(space: &Space, at_least: Verdict, budget: &Budget) -> Option<Run> {
-    let (mut tree, broken_start) = Tree::new(space);
+pub(super) fn shortest_run(space: &Space, at_least: Verdict, budget: &Budget) -> Option<Execution> {
+    let (mut tree, misuse_at_start) = Tree::new(space);
     let misuse_counts = at_least <= Verdict::Misuse;
-    if misuse_counts && broken_start.is_some() {
-        return broken_start;
+    if misuse_counts && misuse_at_start.is_some() {
+        return misuse_at_start;
     }
 
-    let mut oracle = Oracle::new(space.processes(), space.width(), budget.bytes / 2);
+    let mut liveness = LivenessSearch::new(space.processes(), space.width(), budget.bytes / 2);
     let mut id = 0;
-    while (id as usize) < tree.states.len() && tree.is_within(budget, oracle.bytes()) {
+    while (id as usize) < tree.states.len() && tree.is_within(budget, liveness.bytes()) {
         let state = tree.states.get(id).to_vec();
         if at_least <= Verdict::Stuck
             && space.must_serve(&state)
-            && let Prospect::Stuck(_) = oracle.prospect(&mut tree.memo, &state)
+            && let Liveness::Stuck(_) = liveness.liveness(&mut tree.memo, &state)
         {
             return Some(tree.run_to(id, None));
         }
@@ -43,7 +43,7 @@ pub(super) fn shortest_run(space: &Space, at_least: Verdict, budget: &Budget) ->
 }
 
 /// A short run after which messages multiply, if one is among the first of all.
-pub(super) fn run_to_flood(space: &Space, budget: &Budget) -> Option<Run> {
+pub(super) fn run_to_flood(space: &Space, budget: &Budget) -> Option<Execution> {
     let (mut tree, _) = Tree::new(space);
     let (mut id, mut spent) = (0, 0);
     while (id as usize) < tree.states.len().min(PROBED_STATES) && spent < PROBED_STEPS {
@@ -88,19 +88,20 @@ struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     /// The roots, and a run whose very start is a misuse if there is one.
-    fn new(space: &'a Space) -> (Self, Option<Run>) {
+    fn new(space: &'a Space) -> (Self, Option<Execution>) {
         let (memo, states) = (space.memo(), Store::new(space.width()));
         let mut tree = Self { space, memo, states, parents: Vec::new(), roots: Vec::new() };
-        let mut broken_start = None;
+        let mut misuse_at_start = None;
         for (choice, absent) in space.absences.iter().enumerate() {
             let Some(root) = space.root(&mut tree.memo, absent) else {
-                broken_start.get_or_insert_with(|| Run { absent: absent.clone(), actions: vec![] });
+                misuse_at_start
+                    .get_or_insert_with(|| Execution { absent: absent.clone(), actions: vec![] });
                 continue;
             };
             tree.parents.push(tree.states.insert(&root).0);
             tree.roots.push(choice);
         }
-        (tree, broken_start)
+        (tree, misuse_at_start)
     }
 
     /// Adds the states that follow state `id`, and returns the first step from it to a violation.
@@ -121,10 +122,10 @@ impl<'a> Tree<'a> {
         let own = self.states.bytes() + size_of_val(&self.parents[..]) + other_bytes;
         let bytes = own + self.memo.bytes() + self.memo.tables().bytes();
         let states = budget.states.min(Store::CAPACITY as u64);
-        with_gaps(bytes) <= budget.bytes && self.states.len() as u64 <= states
+        with_fragmentation(bytes) <= budget.bytes && self.states.len() as u64 <= states
     }
 
-    fn run_to(&mut self, mut id: u32, last_step: Option<Edge>) -> Run {
+    fn run_to(&mut self, mut id: u32, last_step: Option<Edge>) -> Execution {
         let mut edges = Vec::from_iter(last_step);
         while id as usize >= self.roots.len() {
             let parent = self.parents[id as usize];
@@ -135,7 +136,7 @@ impl<'a> Tree<'a> {
             edges.push(found.expect("a step leads to each state from its parent"));
             id = parent;
         }
-        Run {
+        Execution {
             absent: self.space.absences[self.roots[id as usize]].clone(),
             actions: edges.iter().rev().map(|&edge| self.space.action(&self.memo, edge)).collect(),
         }

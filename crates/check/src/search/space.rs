@@ -10,20 +10,20 @@ use mutexlab_harness::{BadInput, refuse};
 use super::memo::Memo;
 use super::tables::{InputId, REQUEST, Tables};
 use super::word::Word;
-use crate::model::{Action, Broken, Cluster, Fault, Setup, Site, way_up};
-use crate::{Scope, Subject};
+use crate::model::{Action, Cluster, Fault, LocalState, ProcessMisuse, Setup, transition_up};
+use crate::{AnyAlgorithm, Scope};
 
 /// The most ways to choose the processes that start absent.
 const MAX_ROOTS: usize = 10_000;
 
 /// The faults whose remaining numbers a state keeps, a byte each, in a last word of its own.
-const COUNTED_FAULTS: [Fault; 3] = [Fault::Crash, Fault::Outage, Fault::Leave];
+const COUNTED_FAULTS: [Fault; 3] = [Fault::Crash, Fault::CrashRecovery, Fault::Leave];
 
 /// A step between two states.
 #[derive(Clone, Copy)]
 pub(super) enum Edge {
     Handle(NodeId, InputId),
-    Strike(NodeId, Fault),
+    Stop(NodeId, Fault),
     BringUp(NodeId),
 }
 
@@ -39,12 +39,15 @@ pub(super) struct Space<'a> {
 }
 
 impl<'a> Space<'a> {
-    pub fn new(subject: &Subject, scope: &'a Scope) -> Result<Self, BadInput> {
+    pub fn new(algorithm: &AnyAlgorithm, scope: &'a Scope) -> Result<Self, BadInput> {
         scope.validate()?;
-        let setup = Setup::new(subject, scope.requests.len(), scope.network)?;
+        let setup = Setup::new(algorithm, scope.requests.len(), scope.network)?;
         let mut tables = Tables::new(&setup);
-        let fresh =
-            setup.initial.iter().map(|it| tables.site_word(Site::new(it.clone()))).collect();
+        let fresh = setup
+            .initial
+            .iter()
+            .map(|it| tables.local_state_word(LocalState::new(it.clone())))
+            .collect();
         let mut absences = vec![Vec::new()];
         for node in scope.faults.victims.at_start(&setup) {
             let with_room = absences.iter().filter(|set| set.len() < scope.faults.joins);
@@ -124,27 +127,31 @@ impl<'a> Space<'a> {
         for node in NodeId::all(self.processes()) {
             let word = state[node.index()];
             let allows = |it: Transition| it.is_allowed(word.status(), word.phase());
-            if allows(way_up(word.status())) {
+            if allows(transition_up(word.status())) {
                 next.copy_from_slice(state);
                 let outcome = Packed { fresh: &self.fresh, memo, state: next }
-                    .transit(node, way_up(word.status()));
+                    .transit(node, transition_up(word.status()));
                 visit(Edge::BringUp(node), outcome.is_ok().then_some(next));
             }
             for (kind, fault) in COUNTED_FAULTS.into_iter().enumerate() {
                 if left[kind] > 0
                     && allows(fault.transition())
-                    && victims.include(node, nodes, || memo.tables().is_server(word.site(), nodes))
+                    && victims
+                        .include(node, nodes, || memo.tables().is_server(word.local_state(), nodes))
                 {
                     let mut left = left;
                     left[kind] -= 1;
                     next.copy_from_slice(state);
                     next[self.processes()] = next[self.processes()].with_faults_left(left);
                     // A crash that no restart follows leads to the same state as a leave.
-                    let transition =
-                        if fault == Fault::Outage { Transition::Crash } else { Transition::Leave };
+                    let transition = if fault == Fault::CrashRecovery {
+                        Transition::Crash
+                    } else {
+                        Transition::Leave
+                    };
                     let outcome =
                         Packed { fresh: &self.fresh, memo, state: next }.transit(node, transition);
-                    visit(Edge::Strike(node, fault), outcome.is_ok().then_some(next));
+                    visit(Edge::Stop(node, fault), outcome.is_ok().then_some(next));
                 }
             }
         }
@@ -163,9 +170,10 @@ impl<'a> Space<'a> {
     pub fn distance_to_end(&self, state: &[Word]) -> u32 {
         let (words, faults) = state.split_at(self.processes());
         let own = |word: &Word| {
-            let stay = 2 * u32::from(word.is(Phase::Waiting)) + u32::from(word.is(Phase::Inside));
+            let phases_left =
+                2 * u32::from(word.is(Phase::Waiting)) + u32::from(word.is(Phase::Inside));
             let comeback = word.has(Status::Absent) || word.has(Status::Crashed);
-            3 * word.requests_left() + stay + u32::from(comeback)
+            3 * word.requests_left() + phases_left + u32::from(comeback)
         };
         let faults_left = faults.iter().flat_map(|word| word.faults_left()).map(u32::from);
         words.iter().map(own).sum::<u32>() + 2 * faults_left.sum::<u32>()
@@ -186,7 +194,7 @@ impl<'a> Space<'a> {
     pub fn action(&self, memo: &Memo, edge: Edge) -> Action {
         match edge {
             Edge::Handle(node, input) => Action::Handle(node, memo.tables().input(input).clone()),
-            Edge::Strike(node, fault) => Action::Strike(node, fault),
+            Edge::Stop(node, fault) => Action::Stop(node, fault),
             Edge::BringUp(node) => Action::BringUp(node),
         }
     }
@@ -200,7 +208,7 @@ struct Packed<'a, 'b> {
 }
 
 impl Packed<'_, '_> {
-    fn transit(&mut self, node: NodeId, transition: Transition) -> Result<(), Broken> {
+    fn transit(&mut self, node: NodeId, transition: Transition) -> Result<(), ProcessMisuse> {
         let (word, status) = (&mut self.state[node.index()], transition.leads_to());
         let requests = if status == Status::Gone { 0 } else { word.requests_left() };
         *word = word.with_status(status).with_requests_left(requests);
@@ -210,7 +218,7 @@ impl Packed<'_, '_> {
 }
 
 impl Cluster for Packed<'_, '_> {
-    fn happen(&mut self, node: NodeId, cause: Cause) -> Result<(), Broken> {
+    fn happen(&mut self, node: NodeId, cause: Cause) -> Result<(), ProcessMisuse> {
         let Some(input) = cause.input() else { return Ok(()) };
         let input = self.memo.input_id(input);
         self.memo.step(self.state, node, input)
@@ -222,6 +230,6 @@ impl Cluster for Packed<'_, '_> {
 
     fn reset(&mut self, node: NodeId, _: Cause) {
         let word = &mut self.state[node.index()];
-        *word = word.with_site_of(self.fresh[node.index()]).with_inbox(0);
+        *word = word.with_local_state_of(self.fresh[node.index()]).with_inbox(0);
     }
 }

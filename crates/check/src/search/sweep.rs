@@ -14,8 +14,8 @@ use mutexlab_harness::faults::Status;
 
 use super::class::{self, Batch, Explored};
 use super::memo::Memo;
-use super::meter::Meter;
 use super::space::Space;
+use super::usage::Usage;
 use super::word::Word;
 use crate::{Budget, Limit};
 
@@ -31,43 +31,48 @@ pub(super) struct Swept {
 }
 
 pub(super) fn sweep(space: &Space, budget: &Budget, watcher: &(dyn Fn(u64) + Sync)) -> Swept {
-    let meter = Meter::new(budget, watcher);
+    let usage = Usage::new(budget, watcher);
     let mut memos: Vec<Memo> = (0..budget.jobs.max(1)).map(|_| space.memo()).collect();
-    let mut front =
-        Front { space, levels: BTreeMap::new(), verdict: Verdict::Ok, met_a_fault: false };
+    let mut frontier =
+        Frontier { space, levels: BTreeMap::new(), verdict: Verdict::Ok, met_a_fault: false };
     for absent in &space.absences {
         match space.root(&mut memos[0], absent) {
             Some(root) => {
-                meter.hold(class::weight(&root, space));
-                front.add(root);
+                usage.hold(class::weight(&root, space));
+                frontier.add(root);
             }
-            None => front.note(Verdict::Misuse),
+            None => frontier.note(Verdict::Misuse),
         }
     }
     let mut limit = None;
     // Only the worst verdict ends the sweep early, so that a lesser one cannot hide it.
-    while front.verdict != Verdict::Unsafe
+    while frontier.verdict != Verdict::Unsafe
         && limit.is_none()
-        && let Some((_, level)) = front.levels.pop_last()
+        && let Some((_, level)) = frontier.levels.pop_last()
     {
         // A level counts only when it is whole, which keeps the result the same on any threads.
-        match explore_level(space, &mut memos, &meter, level) {
-            Ok(classes) => classes.into_iter().for_each(|class| front.absorb(class)),
+        match explore_level(space, &mut memos, &usage, level) {
+            Ok(classes) => classes.into_iter().for_each(|class| frontier.absorb(class)),
             Err(spent) => limit = Some(spent),
         }
     }
-    Swept { states: meter.states(), verdict: front.verdict, limit, met_a_fault: front.met_a_fault }
+    Swept {
+        states: usage.states(),
+        verdict: frontier.verdict,
+        limit,
+        met_a_fault: frontier.met_a_fault,
+    }
 }
 
 /// The classes that have been reached and not yet explored, and the worst seen so far.
-struct Front<'a> {
+struct Frontier<'a> {
     space: &'a Space<'a>,
     levels: BTreeMap<u32, Level>,
     verdict: Verdict,
     met_a_fault: bool,
 }
 
-impl Front<'_> {
+impl Frontier<'_> {
     fn note(&mut self, verdict: Verdict) {
         self.verdict = self.verdict.max(verdict);
     }
@@ -92,7 +97,7 @@ impl Front<'_> {
 fn explore_level(
     space: &Space,
     memos: &mut [Memo],
-    meter: &Meter,
+    usage: &Usage,
     level: Level,
 ) -> Result<Vec<Explored>, Limit> {
     // The largest go first, so that no thread is left alone with one at the end.
@@ -104,7 +109,7 @@ fn explore_level(
     let work = |memo: &mut Memo| -> Result<Vec<Explored>, Limit> {
         let classes = std::iter::from_fn(|| queue().pop());
         let explored: Result<_, _> =
-            classes.map(|seeds| class::explore(space, memo, meter, seeds)).collect();
+            classes.map(|seeds| class::explore(space, memo, usage, seeds)).collect();
         explored.inspect_err(|_| queue().clear())
     };
     let (own, others) = memos[..threads].split_first_mut().expect("a level has a class");

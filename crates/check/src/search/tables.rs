@@ -1,4 +1,5 @@
-//! Gives each distinct site, input, inbox and state of the faults a small number, by comparing them exactly.
+//! Gives each distinct local state, input, inbox and state of the faults a small number, by
+//! comparing them exactly.
 
 use std::hash::{Hash, Hasher};
 
@@ -9,7 +10,7 @@ use mutexlab_harness::faults::{FaultState, Notice};
 use rustc_hash::FxBuildHasher;
 
 use super::word::{MAX_IDS, Word};
-use crate::model::{Content, Envelope, Inbox, Posted, Setup, Site};
+use crate::model::{Content, Envelope, Inbox, LocalState, SentMessage, Setup};
 use crate::subject::{AnyMessage, Effects};
 
 /// What an allocation and a slot in a table add to the size of a value, roughly.
@@ -33,7 +34,7 @@ pub(super) struct Arrival {
 pub(super) struct Tables {
     network: Network,
     processes: usize,
-    sites: IndexSet<Site, FxBuildHasher>,
+    local_states: IndexSet<LocalState, FxBuildHasher>,
     inputs: IndexSet<Input<AnyMessage>, FxBuildHasher>,
     inboxes: IndexSet<Inbox<InputId>, FxBuildHasher>,
     fault_states: IndexSet<FaultState, FxBuildHasher>,
@@ -48,7 +49,7 @@ impl Tables {
         Self {
             network: setup.network,
             processes: setup.processes(),
-            sites: IndexSet::default(),
+            local_states: IndexSet::default(),
             inputs: [Input::Request, Input::Release].into_iter().collect(),
             inboxes: [Inbox::default()].into_iter().collect(),
             fault_states: IndexSet::default(),
@@ -59,24 +60,25 @@ impl Tables {
 
     /// An estimate of the memory held. It is more than any budget well before the ids run out.
     pub fn bytes(&self) -> usize {
-        let crowded = self.sites.len().max(self.inboxes.len()) > MAX_IDS / 2;
+        let crowded = self.local_states.len().max(self.inboxes.len()) > MAX_IDS / 2;
         if crowded || self.bytes > self.max_bytes { usize::MAX / 4 } else { self.bytes }
     }
 
-    /// Whether any site so far has a timer running.
+    /// Whether any local state so far has a timer running.
     pub fn has_timers(&self) -> bool {
-        self.sites.iter().any(|site| site.timers().next().is_some())
+        self.local_states.iter().any(|local_state| local_state.timers().next().is_some())
     }
 
-    pub fn site_word(&mut self, site: Site) -> Word {
-        let (phase, has_timers) = (site.process.phase(), site.timers().next().is_some());
-        let inline_bytes = site.process.inline_bytes();
-        let id = intern(&mut self.sites, site, inline_bytes, &mut self.bytes);
-        Word::of_site(id, phase, has_timers)
+    pub fn local_state_word(&mut self, local_state: LocalState) -> Word {
+        let (phase, has_timers) =
+            (local_state.process.phase(), local_state.timers().next().is_some());
+        let inline_bytes = local_state.process.inline_bytes();
+        let id = intern(&mut self.local_states, local_state, inline_bytes, &mut self.bytes);
+        Word::of_local_state(id, phase, has_timers)
     }
 
-    pub fn is_server(&self, site: u32, nodes: usize) -> bool {
-        self.sites[site as usize].process.is_server(nodes)
+    pub fn is_server(&self, local_state: u32, nodes: usize) -> bool {
+        self.local_states[local_state as usize].process.is_server(nodes)
     }
 
     pub fn input_id(&mut self, input: Input<AnyMessage>) -> InputId {
@@ -125,7 +127,7 @@ impl Tables {
     }
 
     /// The number of an inbox of a single run.
-    pub fn copy_inbox(&mut self, original: &Inbox<Posted>) -> u32 {
+    pub fn copy_inbox(&mut self, original: &Inbox<SentMessage>) -> u32 {
         let mut inbox = Inbox::default();
         for envelope in original.envelopes() {
             let input = self.input_id(envelope.opened());
@@ -134,19 +136,19 @@ impl Tables {
         self.inbox_id(inbox)
     }
 
-    /// The site after it has handled `input`, and what it sends to whom.
+    /// The local state after it has handled `input`, and what it sends to whom.
     pub fn step(
         &mut self,
         node: NodeId,
-        site: u32,
+        local_state: u32,
         input: InputId,
     ) -> Result<(Word, Vec<(NodeId, InputId)>), Misuse> {
-        let mut site = self.sites[site as usize].clone();
+        let mut local_state = self.local_states[local_state as usize].clone();
         let mut effects = Effects::default();
-        site.step(self.input(input), self.processes, &mut effects)?;
+        local_state.step(self.input(input), self.processes, &mut effects)?;
         let address = |(to, message)| (to, self.input_id(Input::Message(node, message)));
         let sent = effects.sent.into_iter().map(address).collect();
-        Ok((self.site_word(site), sent))
+        Ok((self.local_state_word(local_state), sent))
     }
 
     pub fn envelope(&self, id: InputId) -> Envelope<InputId> {
@@ -181,8 +183,9 @@ impl Tables {
         positions.into_iter().map(arrive).collect()
     }
 
-    pub fn due_timers(&mut self, site: u32, someone_is_inside: bool) -> Vec<InputId> {
-        let due: Vec<Timer> = self.sites[site as usize].due_timers(someone_is_inside).collect();
+    pub fn due_timers(&mut self, local_state: u32, someone_is_inside: bool) -> Vec<InputId> {
+        let due: Vec<Timer> =
+            self.local_states[local_state as usize].due_timers(someone_is_inside).collect();
         due.into_iter().map(|timer| self.input_id(Input::Timer(timer))).collect()
     }
 }

@@ -7,11 +7,11 @@ use mutexlab_core::{Input, MutexAlgorithm, NodeId, Phase, Tolerates};
 use mutexlab_harness::faults::Status;
 use mutexlab_harness::{Network, Verdict};
 
-use crate::model::{Action, Content, Envelope, Fault, Inbox, Setup, Site, World};
-use crate::{Budget, Faults, Scope, Subject, search};
+use crate::model::{Action, Content, Envelope, Fault, Inbox, LocalState, Setup, World};
+use crate::{AnyAlgorithm, Budget, Faults, Scope, search};
 
-/// Each process with its inbox, status and requests left; and whether the one fault has struck.
-type Key = (Vec<(Site, Inbox<String>, Status, usize)>, bool);
+/// Each process with its inbox, status and requests left; and whether the one fault has occurred.
+type Key = (Vec<(LocalState, Inbox<String>, Status, usize)>, bool);
 
 struct Plain<'a> {
     setup: Setup,
@@ -38,7 +38,7 @@ impl Plain<'_> {
             let mut inbox = Inbox::default();
             for envelope in world.inbox(node).envelopes() {
                 let content = match &envelope.content {
-                    Content::Message(posted) => Content::Message(format!("{:?}", posted.message)),
+                    Content::Message(sent) => Content::Message(format!("{:?}", sent.message)),
                     &Content::Notice(notice) => Content::Notice(notice),
                 };
                 inbox.push(Envelope { from: envelope.from, content });
@@ -50,13 +50,13 @@ impl Plain<'_> {
             let left = self.scope.requests.get(node.index()).unwrap_or(&0) - made.count();
             match world.status(node) {
                 Status::Crashed | Status::Gone if self.scope.faults.restarts == 0 => {
-                    (world.site(node).clone(), inbox, Status::Gone, 0)
+                    (world.local_state(node).clone(), inbox, Status::Gone, 0)
                 }
-                status => (world.site(node).clone(), inbox, status, left),
+                status => (world.local_state(node).clone(), inbox, status, left),
             }
         };
-        let struck = actions.iter().any(|action| matches!(action, Action::Strike(..)));
-        (NodeId::all(world.processes()).map(own).collect(), struck)
+        let has_failed = actions.iter().any(|action| matches!(action, Action::Stop(..)));
+        (NodeId::all(world.processes()).map(own).collect(), has_failed)
     }
 
     fn add(&mut self, absent: Vec<NodeId>, actions: Vec<Action>) -> Option<usize> {
@@ -76,7 +76,7 @@ impl Plain<'_> {
 
     /// Every action that is possible in a state, and whether it is a pending step.
     fn choices(&self, id: usize) -> Vec<(Action, bool)> {
-        let ((absent, actions), (processes, struck)) = (&self.runs[id], &self.keys[id]);
+        let ((absent, actions), (processes, has_failed)) = (&self.runs[id], &self.keys[id]);
         let (world, faults) = (self.world(absent, actions).unwrap(), self.scope.faults);
         let mut choices = Vec::new();
         for (node, &(_, _, status, left)) in NodeId::all(processes.len()).zip(processes) {
@@ -85,15 +85,15 @@ impl Plain<'_> {
                 inbox.arrivals(self.scope.network).map(|at| inbox.envelopes()[at].opened());
             choices.extend(arrivals.map(|input| (Action::Handle(node, input), true)));
             let (is_up, is_idle) = (status == Status::Running, phase == Phase::Idle);
-            let can_stop = is_up && !struck && node.index() < self.setup.nodes;
+            let can_stop = is_up && !has_failed && node.index() < self.setup.nodes;
             let others = [
                 (Action::Handle(node, Input::Release), phase == Phase::Inside),
                 (Action::Handle(node, Input::Request), is_up && is_idle && left > 0),
                 (
-                    Action::Strike(node, Fault::Crash),
+                    Action::Stop(node, Fault::Crash),
                     can_stop && faults.crashes + faults.restarts > 0,
                 ),
-                (Action::Strike(node, Fault::Leave), can_stop && is_idle && faults.leaves > 0),
+                (Action::Stop(node, Fault::Leave), can_stop && is_idle && faults.leaves > 0),
                 (Action::BringUp(node), matches!(status, Status::Absent | Status::Crashed)),
             ];
             let possible = others.into_iter().enumerate().filter(|(_, (_, possible))| *possible);
@@ -139,13 +139,13 @@ impl Plain<'_> {
 }
 
 /// Compares the two searches, and returns their verdict; `limit` if the space is too large for it.
-fn compare(subject: &Subject, scope: &Scope) -> Verdict {
+fn compare(algorithm: &AnyAlgorithm, scope: &Scope) -> Verdict {
     let budget = Budget { states: 1_500, ..Budget::default() };
-    let swept = search(subject, scope, &budget, &|_| ()).unwrap();
+    let swept = search(algorithm, scope, &budget, &|_| ()).unwrap();
     if swept.limit.is_some() {
         return Verdict::Limit;
     }
-    let setup = Setup::new(subject, scope.requests.len(), scope.network).unwrap();
+    let setup = Setup::new(algorithm, scope.requests.len(), scope.network).unwrap();
     let (keys, runs, pending, violations) = Default::default();
     let mut plain = Plain { setup, scope, keys, runs, pending, violations };
     plain.explore();
@@ -156,32 +156,32 @@ fn compare(subject: &Subject, scope: &Scope) -> Verdict {
         .iter()
         .min_by_key(|&&(verdict, steps)| (std::cmp::Reverse(verdict), steps));
     let found = swept.counterexample.map(|it| (swept.verdict, it.steps));
-    assert_eq!(found, worst.copied(), "{subject:?} {scope:?}");
+    assert_eq!(found, worst.copied(), "{algorithm:?} {scope:?}");
     if swept.verdict != Verdict::Unsafe {
-        assert_eq!(swept.states, plain.keys.len() as u64, "{subject:?} {scope:?}");
+        assert_eq!(swept.states, plain.keys.len() as u64, "{algorithm:?} {scope:?}");
     }
     swept.verdict
 }
 
 #[test]
 fn verdicts_counts_and_lengths_match_a_plain_search() {
-    struct Subjects(Vec<Subject>);
+    struct Algorithms(Vec<AnyAlgorithm>);
 
-    impl Visitor for Subjects {
+    impl Visitor for Algorithms {
         fn visit<A: MutexAlgorithm>(&mut self, _: Shelf) {
-            self.0.push(Subject::of::<A>());
+            self.0.push(AnyAlgorithm::of::<A>());
         }
     }
 
-    let mut subjects = Subjects(Vec::new());
-    visit_all(&mut subjects);
+    let mut algorithms = Algorithms(Vec::new());
+    visit_all(&mut algorithms);
     let kinds = [Tolerates::NodeCrash, Tolerates::Restart, Tolerates::Join, Tolerates::Leave];
     let mut verdicts = Vec::new();
-    for subject in &subjects.0 {
-        verdicts.push(compare(subject, &Scope::new(2, 2, Network::Unordered)));
-        let network = subject.weakest_network();
+    for algorithm in &algorithms.0 {
+        verdicts.push(compare(algorithm, &Scope::new(2, 2, Network::Unordered)));
+        let network = algorithm.weakest_network();
         for faults in kinds.map(|kind| Faults::claimed(kind, 1)) {
-            verdicts.push(compare(subject, &Scope { requests: vec![1, 1], network, faults }));
+            verdicts.push(compare(algorithm, &Scope { requests: vec![1, 1], network, faults }));
         }
     }
     for verdict in [Verdict::Ok, Verdict::Stuck, Verdict::Unsafe] {

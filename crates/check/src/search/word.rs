@@ -4,7 +4,7 @@ use mutexlab_core::Phase;
 use mutexlab_harness::faults::Status;
 
 const ID_BITS: u32 = 26;
-/// One more than the largest id of a site or an inbox.
+/// One more than the largest id of a local state or an inbox.
 pub(super) const MAX_IDS: usize = 1 << ID_BITS;
 
 /// A run of bits in a word.
@@ -15,8 +15,8 @@ struct Field {
 }
 
 const INBOX: Field = Field { shift: 0, bits: ID_BITS };
-const SITE: Field = INBOX.then(ID_BITS);
-const HAS_TIMERS: Field = SITE.then(1);
+const LOCAL_STATE: Field = INBOX.then(ID_BITS);
+const HAS_TIMERS: Field = LOCAL_STATE.then(1);
 const PHASE: Field = HAS_TIMERS.then(2);
 /// Two bits are enough, since no search pauses a process.
 const STATUS: Field = PHASE.then(2);
@@ -37,14 +37,14 @@ impl Field {
     }
 }
 
-/// The ids of a process's site and inbox, and what a search asks most often about them.
+/// The ids of a process's local state and inbox, and what a search asks most often about them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Word(pub u64);
 
 impl Word {
     /// A process that is up, with an empty inbox and no request left.
-    pub fn of_site(site: u32, phase: Phase, has_timers: bool) -> Self {
-        let word = Self(0).with(SITE, site).with(HAS_TIMERS, has_timers.into());
+    pub fn of_local_state(local_state: u32, phase: Phase, has_timers: bool) -> Self {
+        let word = Self(0).with(LOCAL_STATE, local_state).with(HAS_TIMERS, has_timers.into());
         word.with(PHASE, phase as u32)
     }
 
@@ -65,13 +65,13 @@ impl Word {
         self.with(INBOX, inbox)
     }
 
-    pub fn site(self) -> u32 {
-        self.get(SITE)
+    pub fn local_state(self) -> u32 {
+        self.get(LOCAL_STATE)
     }
 
-    /// This word with the site, phase and timers of `other`.
-    pub fn with_site_of(self, other: Self) -> Self {
-        let mask = SITE.mask() | HAS_TIMERS.mask() | PHASE.mask();
+    /// This word with the local state, phase and timers of `other`.
+    pub fn with_local_state_of(self, other: Self) -> Self {
+        let mask = LOCAL_STATE.mask() | HAS_TIMERS.mask() | PHASE.mask();
         Self(self.0 & !mask | other.0 & mask)
     }
 

@@ -1,17 +1,17 @@
 //! Algorithms whose messages multiply.
 
-use mutexlab_check::{Method, Plan, Report, Scenario, Subject};
+use mutexlab_check::{AnyAlgorithm, Method, Plan, Report, Scenario};
 use mutexlab_harness::{Network, Verdict};
 
 use crate::locks::{Chair, Fickle, Forgetful, Habits};
 use crate::{check, light, story, subject};
 
-fn echoing(shouter: usize, shouts: usize, echoes: usize) -> Subject {
+fn echoing(shouter: usize, shouts: usize, echoes: usize) -> AnyAlgorithm {
     subject::<Chair<false>>(Habits { shouts: Some((shouter, shouts)), echoes, ..Habits::default() })
 }
 
 #[track_caller]
-fn flooded(subject: &Subject, plan: &Plan) -> Report {
+fn flooded(subject: &AnyAlgorithm, plan: &Plan) -> Report {
     let report = check(subject, plan);
     assert!(report.verdict == Verdict::Limit && report.is_flooded(), "{report:#?}");
     let scenario = report.scenario.as_ref().unwrap();
@@ -23,10 +23,10 @@ fn flooded(subject: &Subject, plan: &Plan) -> Report {
 fn raymond_without_its_flag_multiplies_its_requests() {
     for network in [Network::Unordered, Network::Fifo] {
         let plan = Plan { network: Some(network), ..light() };
-        let report = flooded(&Subject::of::<Forgetful>(), &plan);
+        let report = flooded(&AnyAlgorithm::of::<Forgetful>(), &plan);
         assert!(story(&report).contains("multiply") && story(&report).contains("`request`"));
     }
-    flooded(&Subject::of::<Forgetful>(), &Plan { requests: Some(vec![2; 3]), ..light() });
+    flooded(&AnyAlgorithm::of::<Forgetful>(), &Plan { requests: Some(vec![2; 3]), ..light() });
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn a_scenario_stops_delivering_when_messages_multiply() {
     for (subject, steps) in [
         (echoing(1, 1, 2), "request 1\nsettle"),
         (echoing(1, 1, 2), "request 1\ndeliver all\nrelease 1\ndeliver all"),
-        (Subject::of::<Forgetful>(), bounced.as_str()),
+        (AnyAlgorithm::of::<Forgetful>(), bounced.as_str()),
     ] {
         let scenario: Scenario = format!("nodes 3\n{steps}").parse().unwrap();
         let trace = scenario.replay(&subject).unwrap();
@@ -76,7 +76,7 @@ fn a_scenario_stops_delivering_when_messages_multiply() {
 
 #[test]
 fn a_run_that_does_not_repeat_keeps_its_verdict_and_gets_no_scenario() {
-    let report = check(&Subject::of::<Fickle>(), &light());
+    let report = check(&AnyAlgorithm::of::<Fickle>(), &light());
     assert_eq!((report.verdict, &report.scenario), (Verdict::Unsafe, &None));
     assert!(story(&report).contains("must depend on nothing but its state"), "{report:#?}");
 }

@@ -1,7 +1,7 @@
 //! A pass must rest on something.
 
 use mutexlab_algorithms::{Raymond, RicartAgrawalaGroup};
-use mutexlab_check::{Budget, Faults, Plan, Subject};
+use mutexlab_check::{AnyAlgorithm, Budget, Faults, Plan};
 use mutexlab_harness::Verdict;
 
 use crate::{check, light, story};
@@ -18,7 +18,7 @@ fn with_no_search_finished_the_finding_names_what_to_raise() {
         (Budget { time: Some(std::time::Duration::ZERO), ..light().budget }, "--max-time"),
     ];
     for (budget, flag) in budgets {
-        let report = check(&Subject::of::<Raymond>(), &Plan { budget, ..light() });
+        let report = check(&AnyAlgorithm::of::<Raymond>(), &Plan { budget, ..light() });
         assert_eq!(report.verdict, Verdict::Limit);
         assert!(story(&report).contains(flag), "{report:#?}");
     }
@@ -27,7 +27,7 @@ fn with_no_search_finished_the_finding_names_what_to_raise() {
 #[test]
 fn each_claim_needs_a_finished_search_of_its_own() {
     // The smallest search without faults is a part of every search with one.
-    let group = Subject::of::<RicartAgrawalaGroup>();
+    let group = AnyAlgorithm::of::<RicartAgrawalaGroup>();
     let smallest = check(&group, &Plan { requests: Some(vec![1, 1]), ..light() }).states;
     let report = check(&group, &with_states(smallest));
     assert_eq!((report.covered[0].verdict, report.verdict), (Verdict::Ok, Verdict::Limit));
@@ -37,17 +37,17 @@ fn each_claim_needs_a_finished_search_of_its_own() {
 #[test]
 fn faults_that_are_asked_for_need_one_too() {
     let plan = Plan { faults: Faults { crashes: 1, ..Faults::default() }, ..with_states(1) };
-    assert_eq!(check(&Subject::of::<RicartAgrawalaGroup>(), &plan).verdict, Verdict::Limit);
+    assert_eq!(check(&AnyAlgorithm::of::<RicartAgrawalaGroup>(), &plan).verdict, Verdict::Limit);
 }
 
 #[test]
 fn random_schedules_in_which_no_fault_strikes_do_not_vouch_for_a_claim() {
-    let report = check(&Subject::of::<RicartAgrawalaGroup>(), &Plan { steps: 0, ..light() });
+    let report = check(&AnyAlgorithm::of::<RicartAgrawalaGroup>(), &Plan { steps: 0, ..light() });
     assert!(report.verdict == Verdict::Limit && story(&report).contains("--steps"));
 }
 
 #[test]
 fn a_violation_outranks_a_gap() {
     let plan = Plan { faults: Faults { crashes: 1, ..Faults::default() }, ..with_states(1) };
-    assert_eq!(check(&Subject::of::<Raymond>(), &plan).verdict, Verdict::Stuck);
+    assert_eq!(check(&AnyAlgorithm::of::<Raymond>(), &plan).verdict, Verdict::Stuck);
 }

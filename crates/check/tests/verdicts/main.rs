@@ -5,13 +5,13 @@ mod gaps;
 mod locks;
 mod servers;
 
-use mutexlab_check::{Budget, Plan, Report, Scenario, Subject};
+use mutexlab_check::{AnyAlgorithm, Budget, Plan, Report, Scenario};
 use mutexlab_core::MutexAlgorithm;
 use mutexlab_harness::options::AlgorithmSpec;
 
-fn subject<A: MutexAlgorithm>(options: A::Options) -> Subject {
+fn subject<A: MutexAlgorithm>(options: A::Options) -> AnyAlgorithm {
     let spec = AlgorithmSpec { name: A::ABOUT.name.to_owned(), options: Vec::new() };
-    Subject::new::<A>(spec, options)
+    AnyAlgorithm::new::<A>(spec, options)
 }
 
 /// Every stage, with less of each.
@@ -21,7 +21,7 @@ fn light() -> Plan {
 }
 
 /// Checks, and makes sure that any counterexample replays to the same finding.
-fn check(subject: &Subject, plan: &Plan) -> Report {
+fn check(subject: &AnyAlgorithm, plan: &Plan) -> Report {
     let report = mutexlab_check::check(subject, plan, &|_| ()).unwrap();
     if let Some(text) = &report.scenario {
         let trace = text.parse::<Scenario>().unwrap().replay(subject).unwrap();

@@ -1,6 +1,6 @@
 //! Whom a server crash strikes.
 
-use mutexlab_check::{Faults, Hazard, Plan, Sampling, Subject, Victims, sample};
+use mutexlab_check::{AnyAlgorithm, FaultMix, Faults, Plan, Sampling, Victims, sample};
 use mutexlab_core::Tolerates;
 use mutexlab_harness::{Network, Verdict};
 
@@ -10,7 +10,7 @@ use crate::{check, light, story, subject};
 const OPEN: Habits =
     Habits { owns_up: true, only_when_busy: false, spares: 0, shouts: None, echoes: 0 };
 
-fn chair(habits: Habits) -> Subject {
+fn chair(habits: Habits) -> AnyAlgorithm {
     subject::<Chair<true>>(habits)
 }
 
@@ -42,9 +42,9 @@ fn a_coordinator_that_restarts_comes_back() {
 
 #[test]
 fn random_schedules_crash_it_too_and_shrinking_keeps_it_in_office() {
-    let hazard = Hazard::Claimed { most: 1, kinds: &[Tolerates::ServerCrash] };
+    let faults = FaultMix::Claimed { most: 1, kinds: &[Tolerates::ServerCrash] };
     for seed in 0..10 {
-        let sampling = Sampling { nodes: 4, network: Network::Fifo, hazard, steps: 2_000, seed };
+        let sampling = Sampling { nodes: 4, network: Network::Fifo, faults, steps: 2_000, seed };
         let sampled = sample(&chair(Habits { only_when_busy: true, ..OPEN }), &sampling).unwrap();
         let found = sampled.counterexample.unwrap();
         let (before, _) = found.scenario.split_once(". crash 0").unwrap();

@@ -1,7 +1,7 @@
 //! What the checker says of particular algorithms, beyond its default plan.
 
 use mutexlab::{Lab, Network, Verdict};
-use mutexlab_check::{Budget, Hazard, Plan, Sampling, Scope, Searched, check, sample, search};
+use mutexlab_check::{Budget, FaultMix, Plan, Sampling, Scope, Searched, check, sample, search};
 
 use crate::rig::{VARIANTS, find};
 
@@ -61,8 +61,8 @@ fn quorum_algorithms_pass_random_schedules_at_every_size_up_to_25() {
     let any_size = QUORUM_ALGORITHMS.into_iter().flat_map(|name| (2..=25).map(move |n| (name, n)));
     let planes = [3, 7, 13, 21].map(|nodes| ("maekawa:quorums=plane", nodes));
     for (algorithm, nodes) in any_size.chain(planes) {
-        let (network, hazard) = (Network::Fifo, Hazard::None);
-        let sampling = Sampling { nodes, network, hazard, steps: 20_000, seed: 1985 };
+        let (network, faults) = (Network::Fifo, FaultMix::None);
+        let sampling = Sampling { nodes, network, faults, steps: 20_000, seed: 1985 };
         let sampled = sample(&find(algorithm).subject(), &sampling).unwrap();
         assert!(sampled.schedules > 0, "{algorithm}, N={nodes}");
         assert_eq!(sampled.counterexample, None, "{algorithm}, N={nodes}");

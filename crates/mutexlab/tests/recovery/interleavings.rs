@@ -1,7 +1,7 @@
 //! The claims in the checker, where a fault can fall at any point.
 
 use mutexlab::{Algorithm, Verdict};
-use mutexlab_check::{Budget, Faults, Hazard, Sampling, Scope, Searched, sample, search};
+use mutexlab_check::{Budget, FaultMix, Faults, Sampling, Scope, Searched, sample, search};
 
 use crate::rig::{find, recovering};
 
@@ -26,13 +26,13 @@ fn assert_right(algorithm: &Algorithm, requests: &[usize], faults: Faults) {
 }
 
 #[track_caller]
-fn assert_passes_schedules(algorithm: &Algorithm, nodes: usize, hazard: Hazard) {
+fn assert_passes_schedules(algorithm: &Algorithm, nodes: usize, faults: FaultMix) {
     let subject = algorithm.subject();
     let network = subject.weakest_network();
     let sampled =
-        sample(&subject, &Sampling { nodes, network, hazard, steps: 100_000, seed: 1989 });
+        sample(&subject, &Sampling { nodes, network, faults, steps: 100_000, seed: 1989 });
     let sampled = sampled.unwrap();
-    assert_eq!(sampled.counterexample, None, "{}, N={nodes}, {hazard}", algorithm.spec());
+    assert_eq!(sampled.counterexample, None, "{}, N={nodes}, {faults}", algorithm.spec());
     assert!(sampled.schedules >= 300, "{}: {} schedules", algorithm.spec(), sampled.schedules);
 }
 
@@ -62,7 +62,7 @@ fn any_two_crashes_among_three_nodes() {
 fn a_second_crash_during_recovery_among_four_and_five_nodes() {
     for algorithm in FOLLOW_THE_DETECTOR {
         for nodes in [4, 5] {
-            assert_passes_schedules(&find(algorithm), nodes, Hazard::Given(crashes(2)));
+            assert_passes_schedules(&find(algorithm), nodes, FaultMix::Given(crashes(2)));
         }
     }
 }
@@ -89,7 +89,7 @@ fn a_longer_list_of_successors_survives_more() {
         assert_passes_schedules(
             &ring,
             nodes,
-            Hazard::Claimed { most: 4, kinds: ring.about().tolerates },
+            FaultMix::Claimed { most: 4, kinds: ring.about().tolerates },
         );
     }
 }
@@ -101,8 +101,8 @@ fn each_claim_alone_at_any_point_and_all_of_them_mixed() {
         for &kind in about.tolerates {
             assert_right(&algorithm, &[1, 1, 1], Faults::claimed(kind, 1));
         }
-        let hazard = Hazard::Claimed { most: about.max_faults, kinds: about.tolerates };
-        assert_passes_schedules(&algorithm, 4, hazard);
+        let faults = FaultMix::Claimed { most: about.max_faults, kinds: about.tolerates };
+        assert_passes_schedules(&algorithm, 4, faults);
     }
 }
 

@@ -10,9 +10,9 @@ use super::tables::Tables;
 use super::word::Word;
 use crate::model::{Observer, World};
 
-/// What lies ahead of a state's waiters.
+/// Whether a state's waiters can be served.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Prospect {
+pub(crate) enum Liveness {
     /// For each there is an order of the pending steps that serves it.
     Served,
     /// For these there is none.
@@ -21,7 +21,7 @@ pub(crate) enum Prospect {
     Unknown(Vec<NodeId>),
 }
 
-impl Prospect {
+impl Liveness {
     /// The memory that the question may take when a verdict hangs on it.
     pub const THOROUGH: usize = 128 << 20;
     /// The same when it is asked again and again, and no answer does no harm.
@@ -33,23 +33,23 @@ impl Prospect {
     }
 }
 
-/// The prospect of the waiters in `world`, as far as it can be told in `max_bytes` of memory.
-pub(crate) fn prospect_of(world: &World<impl Observer>, max_bytes: usize) -> Prospect {
+/// Whether the waiters in `world` can be served, as far as it can be told in `max_bytes` of memory.
+pub(crate) fn liveness_of(world: &World<impl Observer>, max_bytes: usize) -> Liveness {
     let mut tables = Tables::new(world.setup);
     tables.max_bytes = max_bytes;
     let pack = |node| {
-        let word = tables.site_word(world.site(node).clone());
+        let word = tables.local_state_word(world.local_state(node).clone());
         word.with_inbox(tables.copy_inbox(world.inbox(node)))
     };
     let mut state: Vec<Word> = NodeId::all(world.processes()).map(pack).collect();
     state.push(Word::default().with_fault_state(tables.fault_state_id(world.faults().healed())));
     let tables = Mutex::new(tables);
-    Oracle::new(world.processes(), state.len(), max_bytes)
-        .prospect(&mut Memo::new(&tables, true), &state)
+    LivenessSearch::new(world.processes(), state.len(), max_bytes)
+        .liveness(&mut Memo::new(&tables, true), &state)
 }
 
 /// Answers for state after state, and remembers the ways to be served that it has found.
-pub(super) struct Oracle {
+pub(super) struct LivenessSearch {
     processes: usize,
     max_bytes: usize,
     states: Store,
@@ -66,7 +66,7 @@ struct Mark {
     parent: u32,
 }
 
-impl Oracle {
+impl LivenessSearch {
     /// For states of `width` words.
     pub fn new(processes: usize, width: usize, max_bytes: usize) -> Self {
         Self { processes, max_bytes, states: Store::new(width), marks: Vec::new(), searches: 0 }
@@ -76,7 +76,7 @@ impl Oracle {
         self.states.bytes() + size_of_val(&self.marks[..])
     }
 
-    pub fn prospect(&mut self, memo: &mut Memo, state: &[Word]) -> Prospect {
+    pub fn liveness(&mut self, memo: &mut Memo, state: &[Word]) -> Liveness {
         let start = self.add(state);
         let (mut stuck, mut unknown) = (Vec::new(), Vec::new());
         for node in NodeId::all(self.processes) {
@@ -87,9 +87,9 @@ impl Oracle {
             }
         }
         match (stuck.is_empty(), unknown.is_empty()) {
-            (false, _) => Prospect::Stuck(stuck),
-            (true, false) => Prospect::Unknown(unknown),
-            (true, true) => Prospect::Served,
+            (false, _) => Liveness::Stuck(stuck),
+            (true, false) => Liveness::Unknown(unknown),
+            (true, true) => Liveness::Served,
         }
     }
 

@@ -4,11 +4,11 @@ use mutexlab_core::{Input, NodeId, Phase};
 use mutexlab_harness::faults::{Change, Status, Transition};
 use mutexlab_harness::trace::Cause;
 
-use super::{Broken, Cluster, Envelope, Observer, Posted, World};
+use super::{Cluster, Envelope, Observer, ProcessMisuse, SentMessage, World};
 use crate::subject::AnyMessage;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Run {
+pub(crate) struct Execution {
     /// The processes that start absent.
     pub absent: Vec<NodeId>,
     pub actions: Vec<Action>,
@@ -19,7 +19,7 @@ pub(crate) struct Run {
 pub(crate) enum Action {
     /// A process gets a request, a release, a message, a notice or a timeout.
     Handle(NodeId, Input<AnyMessage>),
-    Strike(NodeId, Fault),
+    Stop(NodeId, Fault),
     /// A process restarts or joins.
     BringUp(NodeId),
 }
@@ -27,7 +27,7 @@ pub(crate) enum Action {
 impl Action {
     /// Where it happens.
     pub fn node(&self) -> NodeId {
-        let (Self::Handle(node, _) | Self::Strike(node, _) | Self::BringUp(node)) = *self;
+        let (Self::Handle(node, _) | Self::Stop(node, _) | Self::BringUp(node)) = *self;
         node
     }
 }
@@ -37,7 +37,7 @@ impl Action {
 pub(crate) enum Fault {
     Crash,
     /// A crash that a restart must follow.
-    Outage,
+    CrashRecovery,
     Leave,
 }
 
@@ -48,18 +48,18 @@ impl Fault {
 }
 
 /// How a process with this `status` comes up.
-pub(crate) fn way_up(status: Status) -> Transition {
+pub(crate) fn transition_up(status: Status) -> Transition {
     if status == Status::Absent { Transition::Join } else { Transition::Restart }
 }
 
 impl<O: Observer> World<'_, O> {
     /// Where in the inbox of `to` the envelope is that `input` comes from, if it may arrive now.
     pub fn position_of(&self, to: NodeId, input: &Input<AnyMessage>) -> Option<usize> {
-        self.find_arrival(to, |envelope: &Envelope<Posted>| envelope.opened() == *input)
+        self.find_arrival(to, |envelope: &Envelope<SentMessage>| envelope.opened() == *input)
     }
 
     /// Takes `action`, or returns `None` if a search could not take it now.
-    pub fn attempt(&mut self, action: &Action) -> Option<Result<(), Broken>> {
+    pub fn attempt(&mut self, action: &Action) -> Option<Result<(), ProcessMisuse>> {
         let node = action.node();
         let is = |phase| self.status(node) == Status::Running && self.phase(node) == phase;
         let transition = match *action {
@@ -76,8 +76,8 @@ impl<O: Observer> World<'_, O> {
             Action::Handle(_, ref input) => {
                 return self.position_of(node, input).map(|position| self.deliver(node, position));
             }
-            Action::Strike(_, fault) => fault.transition(),
-            Action::BringUp(_) => way_up(self.status(node)),
+            Action::Stop(_, fault) => fault.transition(),
+            Action::BringUp(_) => transition_up(self.status(node)),
         };
         self.allows(node, transition).then(|| self.apply(Change::Process(node, transition)))
     }

@@ -1,4 +1,4 @@
-//! The character of one random schedule.
+//! The workload and the delays of one random schedule.
 //!
 //! Choosing each step evenly among the possible ones tries the same kind of run over and over. So
 //! each schedule first draws who asks how often, what is slow, and how uneven the delays are.
@@ -12,7 +12,7 @@ use super::Rng;
 /// The length of an ordinary delay is between this and twice this.
 const TICKS: u64 = 16;
 
-pub(super) struct Temper {
+pub(super) struct Profile {
     /// How many requests each node has yet to make.
     pub requests: Vec<usize>,
     /// Each of these is a number of doublings of the ordinary delay.
@@ -22,7 +22,7 @@ pub(super) struct Temper {
     lag: u32,
     slow: Slow,
     /// Whether a node stays inside until nothing else happens.
-    lingers: bool,
+    holds_long: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ enum Slow {
     Scattered(u64),
 }
 
-impl Temper {
+impl Profile {
     pub fn draw(nodes: usize, processes: usize, rng: &mut Rng) -> Self {
         let requests = draw_requests(nodes, rng);
         let [one, other] = [(); 2].map(|()| NodeId::new(rng.random_range(0..processes)));
@@ -55,15 +55,15 @@ impl Temper {
             hold: pick(&[0, 0, 3, 7], rng),
             lag: pick(&[2, 4, 7], rng),
             slow: pick(&slow, rng),
-            lingers: rng.random_ratio(1, 8),
+            holds_long: rng.random_ratio(1, 8),
         }
     }
 
-    /// Two nodes ask at about the same time, and the first to enter stays for as long as the other
+    /// Two nodes ask at about the same time, and the first to enter holds the lock for as long as the other
     /// could follow it in.
-    pub fn duel(pair: [usize; 2], nodes: usize, processes: usize, rng: &mut Rng) -> Self {
+    pub fn of_pair(pair: [usize; 2], nodes: usize, processes: usize, rng: &mut Rng) -> Self {
         let requests = (0..nodes).map(|node| usize::from(pair.contains(&node))).collect();
-        Self { requests, think: 0, lingers: true, ..Self::draw(nodes, processes, rng) }
+        Self { requests, think: 0, holds_long: true, ..Self::draw(nodes, processes, rng) }
     }
 
     pub fn delay(&self, from: NodeId, to: NodeId, rng: &mut Rng) -> u64 {
@@ -82,7 +82,7 @@ impl Temper {
     }
 
     pub fn hold(&self, rng: &mut Rng) -> u64 {
-        if self.lingers { TICKS << 20 } else { spread(self.hold, rng) }
+        if self.holds_long { TICKS << 20 } else { spread(self.hold, rng) }
     }
 }
 

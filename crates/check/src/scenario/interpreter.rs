@@ -6,10 +6,10 @@ use mutexlab_harness::setting::Target;
 use mutexlab_harness::trace::Cause;
 use mutexlab_harness::{BadInput, Network, bad_input, names, refuse};
 
-use super::course::Course;
+use super::drain::Drain;
 use super::recorder::Recorder;
-use super::statement::{Move, Selector, Verb, kind_word};
-use crate::model::{Broken, Cluster, Envelope, Posted, Setup, World};
+use super::statement::{Command, Selector, Verb, kind_word};
+use crate::model::{Cluster, Envelope, ProcessMisuse, SentMessage, Setup, World};
 
 /// The most steps in one replay.
 const MAX_STEPS: usize = 100_000;
@@ -17,43 +17,45 @@ const MAX_STEPS: usize = 100_000;
 const MAX_TEXT_MIB: usize = 128;
 
 /// A world in which a scenario picks the steps.
-pub(super) struct Stage<'a> {
+pub(super) struct Interpreter<'a> {
     pub world: World<'a, Recorder>,
     /// The misuse that ended the run.
-    pub broken: Option<Broken>,
+    pub misuse: Option<ProcessMisuse>,
 }
 
 /// Where an envelope is: in whose inbox, and at which position.
-pub(super) type Place = (NodeId, usize);
+pub(super) type InboxPosition = (NodeId, usize);
 
-impl<'a> Stage<'a> {
+impl<'a> Interpreter<'a> {
     /// A cluster that has started.
     pub fn new(setup: &'a Setup, absent: &[NodeId]) -> Self {
         let mut world = World::new(setup, absent, Recorder::default());
-        let broken = world.start().err();
-        Self { world, broken }
+        let misuse = world.start().err();
+        Self { world, misuse }
     }
 
-    pub fn perform(&mut self, step: &Move) -> Result<(), BadInput> {
+    pub fn perform(&mut self, step: &Command) -> Result<(), BadInput> {
         match *step {
-            Move::At(verb, node) => self.act(verb, self.resolve(node)?),
-            Move::Deliver(ref selector) => self.each_selected(selector, Self::deliver),
-            Move::Lose(ref selector) => self.each_selected(selector, |stage, (to, position)| {
-                stage.world.lose(to, position);
-                Ok(())
-            }),
-            Move::DeliverAll => self.follow(Course::deliver_all()),
-            Move::Settle => self.follow(Course::settle()),
-            Move::Timer(node, timer) => self.fire(self.resolve(node)?, timer),
-            Move::Notify { node, about } => self.notify(self.resolve(node)?, about),
-            Move::Suspect { peer, by } => self.suspect(self.link(peer, by)?, Notice::Suspect),
-            Move::Trust { peer, by } => self.suspect(self.link(peer, by)?, Notice::Trust),
-            Move::Cut(from, to) => self.link(from, to).map(|link| self.apply(Change::Cut(link))),
-            Move::Heal(from, to) => self.heal(self.link(from, to)?),
-            Move::HealAll => Vec::from_iter(self.world.faults().cuts())
+            Command::At(verb, node) => self.act(verb, self.resolve(node)?),
+            Command::Deliver(ref selector) => self.each_selected(selector, Self::deliver),
+            Command::Lose(ref selector) => {
+                self.each_selected(selector, |interpreter, (to, position)| {
+                    interpreter.world.lose(to, position);
+                    Ok(())
+                })
+            }
+            Command::DeliverAll => self.follow(Drain::deliver_all()),
+            Command::Settle => self.follow(Drain::settle()),
+            Command::Timer(node, timer) => self.fire(self.resolve(node)?, timer),
+            Command::Notify { node, about } => self.notify(self.resolve(node)?, about),
+            Command::Suspect { peer, by } => self.suspect(self.link(peer, by)?, Notice::Suspect),
+            Command::Trust { peer, by } => self.suspect(self.link(peer, by)?, Notice::Trust),
+            Command::Cut(from, to) => self.link(from, to).map(|link| self.apply(Change::Cut(link))),
+            Command::Heal(from, to) => self.heal(self.link(from, to)?),
+            Command::HealAll => Vec::from_iter(self.world.faults().cuts())
                 .into_iter()
                 .try_for_each(|it| self.heal(it)),
-            Move::Partition(ref sides) => self.partition(sides),
+            Command::Partition(ref sides) => self.partition(sides),
         }
     }
 
@@ -72,7 +74,7 @@ impl<'a> Stage<'a> {
 
     pub fn resolve(&self, target: Target) -> Result<NodeId, BadInput> {
         let world = &self.world;
-        let serves = |&node: &NodeId| world.site(node).process.is_server(world.setup.nodes);
+        let serves = |&node: &NodeId| world.local_state(node).process.is_server(world.setup.nodes);
         let mut all = NodeId::all(world.processes());
         match target {
             Target::Node(node) if node.index() < world.processes() => Ok(node),
@@ -99,8 +101,8 @@ impl<'a> Stage<'a> {
         Ok(link)
     }
 
-    fn record(&mut self, outcome: Result<(), Broken>) {
-        self.broken = self.broken.take().or(outcome.err());
+    fn record(&mut self, outcome: Result<(), ProcessMisuse>) {
+        self.misuse = self.misuse.take().or(outcome.err());
     }
 
     fn happen(&mut self, node: NodeId, cause: Cause) {
@@ -113,8 +115,8 @@ impl<'a> Stage<'a> {
         self.record(outcome);
     }
 
-    /// How `node` stands, as the reason why a step is not possible.
-    fn standing(&self, node: NodeId) -> BadInput {
+    /// The status of `node`, as the reason why a step is not possible.
+    fn status_as_reason(&self, node: NodeId) -> BadInput {
         match self.world.status(node) {
             Status::Running => bad_input!("node {node} is {}", self.world.phase(node)),
             Status::Paused => bad_input!("node {node} is paused"),
@@ -125,7 +127,11 @@ impl<'a> Stage<'a> {
     }
 
     fn require_running(&self, node: NodeId) -> Result<(), BadInput> {
-        if self.world.status(node) == Status::Running { Ok(()) } else { Err(self.standing(node)) }
+        if self.world.status(node) == Status::Running {
+            Ok(())
+        } else {
+            Err(self.status_as_reason(node))
+        }
     }
 
     fn allow(&self, verb: Verb, node: NodeId) -> Result<(), BadInput> {
@@ -145,7 +151,7 @@ impl<'a> Stage<'a> {
                 refuse!("node {node} is up; a joiner needs the header line `absent {node}`")
             }
             Verb::Transit(Transition::Resume) => refuse!("node {node} is not paused"),
-            _ => Err(self.standing(node)),
+            _ => Err(self.status_as_reason(node)),
         }
     }
 
@@ -159,26 +165,27 @@ impl<'a> Stage<'a> {
         Ok(())
     }
 
-    fn envelope(&self, (to, position): Place) -> &Envelope<Posted> {
+    fn envelope(&self, (to, position): InboxPosition) -> &Envelope<SentMessage> {
         &self.world.inbox(to).envelopes()[position]
     }
 
     /// Everything in flight: the notices, and then the messages from the oldest on.
-    pub fn places(&self) -> Vec<Place> {
+    pub fn places(&self) -> Vec<InboxPosition> {
         let inbox = |to| (0..self.world.inbox(to).envelopes().len()).map(move |at| (to, at));
-        let mut places: Vec<Place> = NodeId::all(self.world.processes()).flat_map(inbox).collect();
-        places.sort_by_key(|&place| self.envelope(place).message().map(|posted| posted.index));
+        let mut places: Vec<InboxPosition> =
+            NodeId::all(self.world.processes()).flat_map(inbox).collect();
+        places.sort_by_key(|&place| self.envelope(place).message().map(|sent| sent.index));
         places
     }
 
     /// The messages in flight that fit, oldest first.
-    pub fn select(&self, selector: &Selector) -> Result<Vec<Place>, BadInput> {
+    pub fn select(&self, selector: &Selector) -> Result<Vec<InboxPosition>, BadInput> {
         let from = selector.from.map(|end| self.resolve(end)).transpose()?;
         let to = selector.to.map(|end| self.resolve(end)).transpose()?;
-        let fits = |&place: &Place| {
+        let fits = |&place: &InboxPosition| {
             let envelope = self.envelope(place);
-            let is_of_kind = |posted: &Posted| {
-                selector.kind.as_ref().is_none_or(|kind| *kind == kind_word(posted.message.kind()))
+            let is_of_kind = |sent: &SentMessage| {
+                selector.kind.as_ref().is_none_or(|kind| *kind == kind_word(sent.message.kind()))
             };
             to.is_none_or(|to| to == place.0)
                 && from.is_none_or(|from| from == envelope.from)
@@ -191,7 +198,7 @@ impl<'a> Stage<'a> {
     fn each_selected(
         &mut self,
         selector: &Selector,
-        act: impl Fn(&mut Self, Place) -> Result<(), BadInput>,
+        act: impl Fn(&mut Self, InboxPosition) -> Result<(), BadInput>,
     ) -> Result<(), BadInput> {
         let fitting = self.select(selector)?.len();
         if fitting == 0 {
@@ -201,19 +208,19 @@ impl<'a> Stage<'a> {
         for _ in 0..count {
             // Positions shift, but what a step sends is younger than all that was there before.
             match self.select(selector)?.first() {
-                Some(&oldest) if self.broken.is_none() => act(self, oldest)?,
+                Some(&oldest) if self.misuse.is_none() => act(self, oldest)?,
                 _ => break,
             }
         }
         Ok(())
     }
 
-    fn can_arrive(&self, (to, position): Place) -> bool {
+    fn can_arrive(&self, (to, position): InboxPosition) -> bool {
         let inbox = self.world.inbox(to);
         !self.is_paused(to) && inbox.can_arrive(position, self.world.setup.network)
     }
 
-    fn deliver(&mut self, place @ (to, position): Place) -> Result<(), BadInput> {
+    fn deliver(&mut self, place @ (to, position): InboxPosition) -> Result<(), BadInput> {
         self.require_running(to)?;
         if !self.can_arrive(place) {
             let from = self.envelope(place).from;
@@ -229,7 +236,7 @@ impl<'a> Stage<'a> {
 
     fn notify(&mut self, node: NodeId, about: Option<Target>) -> Result<(), BadInput> {
         let about = about.map(|peer| self.resolve(peer)).transpose()?;
-        let fits = |envelope: &Envelope<Posted>| {
+        let fits = |envelope: &Envelope<SentMessage>| {
             envelope.is_notice() && about.is_none_or(|peer| peer == envelope.from)
         };
         let held_up = || self.world.inbox(node).envelopes().iter().position(fits);
@@ -241,7 +248,7 @@ impl<'a> Stage<'a> {
 
     fn fire(&mut self, node: NodeId, timer: Option<Timer>) -> Result<(), BadInput> {
         self.require_running(node)?;
-        let running = self.world.site(node).timers();
+        let running = self.world.local_state(node).timers();
         let fitting: Vec<Timer> = running.filter(|&it| timer.is_none_or(|t| t == it)).collect();
         match fitting[..] {
             [] => refuse!("node {node} has no such timer running"),
@@ -291,8 +298,8 @@ impl<'a> Stage<'a> {
         Ok(())
     }
 
-    fn follow(&mut self, mut course: Course) -> Result<(), BadInput> {
-        while let Some(step) = course.next_step(self) {
+    fn follow(&mut self, mut drain: Drain) -> Result<(), BadInput> {
+        while let Some(step) = drain.next_step(self) {
             self.check_length()?;
             self.perform(&step)?;
         }
@@ -304,24 +311,24 @@ impl<'a> Stage<'a> {
     }
 
     /// What can arrive now, in the order of [`places`](Self::places).
-    pub fn arrivals(&self) -> impl Iterator<Item = Place> {
+    pub fn arrivals(&self) -> impl Iterator<Item = InboxPosition> {
         self.places().into_iter().filter(|&place| self.can_arrive(place))
     }
 
     /// The step that delivers the envelope at `place`.
-    pub fn name(&self, place @ (to, _): Place) -> Move {
+    pub fn name(&self, place @ (to, _): InboxPosition) -> Command {
         match self.envelope(place) {
             notice if notice.is_notice() => {
-                Move::Notify { node: to.into(), about: Some(notice.from.into()) }
+                Command::Notify { node: to.into(), about: Some(notice.from.into()) }
             }
-            _ => Move::Deliver(self.selector(place)),
+            _ => Command::Deliver(self.selector(place)),
         }
     }
 
     /// What picks the message at `place`, and no other.
-    pub fn selector(&self, place @ (to, position): Place) -> Selector {
+    pub fn selector(&self, place @ (to, position): InboxPosition) -> Selector {
         let kind_of =
-            |it: &Envelope<Posted>| it.message().map(|posted| kind_word(posted.message.kind()));
+            |it: &Envelope<SentMessage>| it.message().map(|sent| kind_word(sent.message.kind()));
         let (envelope, inbox) = (self.envelope(place), self.world.inbox(to));
         let kind = kind_of(envelope);
         let older = &inbox.envelopes()[inbox.link(envelope.from).start..position];
@@ -330,18 +337,18 @@ impl<'a> Stage<'a> {
     }
 
     /// The steps that are possible now, other than new faults.
-    pub fn possible(&self) -> Vec<Move> {
-        let mut steps: Vec<Move> = self.arrivals().map(|place| self.name(place)).collect();
+    pub fn possible(&self) -> Vec<Command> {
+        let mut steps: Vec<Command> = self.arrivals().map(|place| self.name(place)).collect();
         let all = NodeId::all(self.world.processes());
         let ways_on =
             [Transition::Resume, Transition::Restart, Transition::Join].map(Verb::Transit);
         for verb in [Verb::Release, Verb::Request].into_iter().chain(ways_on) {
             let allowed = all.clone().filter(|&node| self.allow(verb, node).is_ok());
-            steps.extend(allowed.map(|node| Move::At(verb, node.into())));
+            steps.extend(allowed.map(|node| Command::At(verb, node.into())));
         }
         for node in all.filter(|&node| !self.is_paused(node)) {
-            let timers = self.world.site(node).timers();
-            steps.extend(timers.map(|timer| Move::Timer(node.into(), Some(timer))));
+            let timers = self.world.local_state(node).timers();
+            steps.extend(timers.map(|timer| Command::Timer(node.into(), Some(timer))));
         }
         steps
     }

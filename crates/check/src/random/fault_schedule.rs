@@ -1,112 +1,114 @@
-//! When the faults of one random schedule strike, and whom.
+//! When the faults of one random schedule occur, and where.
 
 use mutexlab_core::{NodeId, Phase, Tolerates};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
-use super::{Hazard, Rng};
+use super::{FaultMix, Rng};
 use crate::model::{Action, Fault, Observer, Setup, World};
 use crate::{Faults, MAX_FAULTS, Victims};
 
 /// What is still to happen to the cluster in one schedule.
-pub(super) struct Storm {
+pub(super) struct FaultSchedule {
     /// The next comes last.
-    blows: Vec<Blow>,
-    /// The next blow waits for this many requests and releases, and then for this many steps.
-    milestones: usize,
+    planned: Vec<PlannedFault>,
+    /// The next fault waits for this many requests and releases, and then for this many steps.
+    progress_steps: usize,
     steps: usize,
     processes: usize,
 }
 
 #[derive(Clone, Copy)]
-enum Blow {
+enum PlannedFault {
     Stop(Fault, Victims),
     Join(NodeId),
     Restart(NodeId),
 }
 
-impl Storm {
-    /// The storm, and the processes that must start absent for it.
+impl FaultSchedule {
+    /// The faults, and the processes that must start absent for them.
     pub fn draw(
-        hazard: &Hazard,
+        faults: &FaultMix,
         setup: &Setup,
         requests: usize,
         rng: &mut Rng,
     ) -> (Self, Vec<NodeId>) {
-        let (mut blows, mut absent) = (Vec::new(), Vec::new());
-        for Faults { crashes, restarts, joins, leaves, victims } in draw_faults(hazard, rng) {
+        let (mut planned, mut absent) = (Vec::new(), Vec::new());
+        for Faults { crashes, restarts, joins, leaves, victims } in draw_faults(faults, rng) {
             let stops =
-                [(Fault::Crash, crashes), (Fault::Outage, restarts), (Fault::Leave, leaves)];
+                [(Fault::Crash, crashes), (Fault::CrashRecovery, restarts), (Fault::Leave, leaves)];
             for (fault, count) in stops {
-                blows.extend(std::iter::repeat_n(Blow::Stop(fault, victims), count));
+                planned.extend(std::iter::repeat_n(PlannedFault::Stop(fault, victims), count));
             }
             for _ in 0..joins {
                 let candidates = victims.at_start(setup);
                 let joiner = candidates.filter(|node| !absent.contains(node)).choose(rng);
                 absent.extend(joiner);
-                blows.extend(joiner.map(Blow::Join));
+                planned.extend(joiner.map(PlannedFault::Join));
             }
         }
-        rand::seq::SliceRandom::shuffle(&mut blows[..], rng);
+        rand::seq::SliceRandom::shuffle(&mut planned[..], rng);
         let processes = setup.processes();
-        let milestones = rng.random_range(0..2 * requests);
+        let progress_steps = rng.random_range(0..2 * requests);
         let steps = rng.random_range(0..2 * processes);
-        (Self { blows, milestones, steps, processes }, absent)
+        (Self { planned, progress_steps, steps, processes }, absent)
     }
 
-    /// Counts a step, which is a milestone if it is a request or a release.
-    pub fn advance(&mut self, is_milestone: bool) {
-        match self.milestones {
+    /// Counts a step, which is progress if it is a request or a release.
+    pub fn advance(&mut self, is_progress: bool) {
+        match self.progress_steps {
             0 => self.steps = self.steps.saturating_sub(1),
-            _ => self.milestones -= usize::from(is_milestone),
+            _ => self.progress_steps -= usize::from(is_progress),
         }
     }
 
     pub fn is_over(&self) -> bool {
-        self.blows.is_empty()
+        self.planned.is_empty()
     }
 
     pub fn is_due(&self) -> bool {
-        !self.is_over() && self.milestones + self.steps == 0
+        !self.is_over() && self.progress_steps + self.steps == 0
     }
 
     /// Whether a process is down that will restart, so that waiters may still hope for it.
     pub fn owes_a_restart(&self) -> bool {
-        self.blows.iter().any(|blow| matches!(blow, Blow::Restart(_)))
+        self.planned.iter().any(|fault| matches!(fault, PlannedFault::Restart(_)))
     }
 
-    /// The next blow, if it finds a victim. `busy` is the process that took the last step.
-    pub fn strike(
+    /// The next fault, if it finds a victim. `busy` is the process that took the last step.
+    pub fn next_fault(
         &mut self,
         world: &World<impl Observer>,
         busy: NodeId,
         rng: &mut Rng,
     ) -> Option<Action> {
-        // Most blows follow closely, so that they fall while the cluster recovers from the last.
-        self.milestones = if rng.random_ratio(1, 4) { rng.random_range(1..=4) } else { 0 };
+        // Most faults follow closely, so that they fall while the cluster recovers from the last.
+        self.progress_steps = if rng.random_ratio(1, 4) { rng.random_range(1..=4) } else { 0 };
         let window = self.processes << rng.random_range(0..=2);
         self.steps = rng.random_range(0..=window);
-        match self.blows.pop()? {
-            Blow::Join(node) | Blow::Restart(node) => Some(Action::BringUp(node)),
-            Blow::Stop(fault, victims) => {
+        match self.planned.pop()? {
+            PlannedFault::Join(node) | PlannedFault::Restart(node) => Some(Action::BringUp(node)),
+            PlannedFault::Stop(fault, victims) => {
                 let victim = choose_victim(world, fault, victims, busy, rng)?;
-                if fault == Fault::Outage {
-                    self.blows
-                        .insert(rng.random_range(0..=self.blows.len()), Blow::Restart(victim));
+                if fault == Fault::CrashRecovery {
+                    self.planned.insert(
+                        rng.random_range(0..=self.planned.len()),
+                        PlannedFault::Restart(victim),
+                    );
                 }
-                Some(Action::Strike(victim, fault))
+                Some(Action::Stop(victim, fault))
             }
         }
     }
 }
 
-impl Hazard {
-    /// Whether `fault` may strike `node` in `world` as it is now.
+impl FaultMix {
+    /// Whether `fault` may occur at `node` in `world` as it is now.
     pub(super) fn allows(self, fault: Fault, node: NodeId, world: &World<impl Observer>) -> bool {
         let allows = |faults: Faults| {
             let count = match fault {
                 Fault::Crash => faults.crashes,
-                Fault::Outage => faults.restarts,
+                Fault::CrashRecovery => faults.restarts,
                 Fault::Leave => faults.leaves,
             };
             count > 0 && faults.victims.include_now(node, world)
@@ -119,12 +121,12 @@ impl Hazard {
     }
 }
 
-fn draw_faults(hazard: &Hazard, rng: &mut Rng) -> Vec<Faults> {
-    match *hazard {
-        Hazard::None => Vec::new(),
-        Hazard::Given(faults) => vec![faults],
-        Hazard::Claimed { most, kinds } => {
-            // Too many blows leave nobody to recover, so half of the schedules get just two.
+fn draw_faults(mix: &FaultMix, rng: &mut Rng) -> Vec<Faults> {
+    match *mix {
+        FaultMix::None => Vec::new(),
+        FaultMix::Given(faults) => vec![faults],
+        FaultMix::Claimed { most, kinds } => {
+            // Too many faults leave nobody to recover, so half of the schedules get just two.
             let limit = if rng.random() { 2 } else { MAX_FAULTS };
             let count = rng.random_range(most.min(2)..=most.min(limit));
             let one = |&kind: &Tolerates| Faults::claimed(kind, 1);
@@ -144,7 +146,7 @@ fn choose_victim(
     let nodes = world.setup.nodes;
     let can_stop = |&node: &NodeId| world.allows(node, fault.transition());
     let matters = |&node: &NodeId| {
-        let serves = world.site(node).process.is_server(nodes);
+        let serves = world.local_state(node).process.is_server(nodes);
         node == busy || serves || world.phase(node) == Phase::Inside
     };
     let is_victim = |&node: &NodeId| victims.include_now(node, world);

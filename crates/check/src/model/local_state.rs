@@ -6,7 +6,7 @@ use crate::subject::{AnyMessage, AnyProcess, Effects};
 
 /// A process and the timers that it has running.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Site {
+pub(crate) struct LocalState {
     pub process: AnyProcess,
     /// Sorted, so that the order of setting does not tell states apart.
     timers: Vec<RunningTimer>,
@@ -15,10 +15,10 @@ pub(crate) struct Site {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct RunningTimer {
     timer: Timer,
-    outlasts_a_stay: bool,
+    outlasts_a_section: bool,
 }
 
-impl Site {
+impl LocalState {
     pub fn new(process: AnyProcess) -> Self {
         Self { process, timers: Vec::new() }
     }
@@ -39,8 +39,8 @@ impl Site {
                 TimerChange::Cancel(timer) => self.cancel(timer),
                 TimerChange::Set(timer, timeout) => {
                     self.cancel(timer);
-                    let outlasts_a_stay = timeout.sections > 0 || !timeout.fixed.is_zero();
-                    self.timers.push(RunningTimer { timer, outlasts_a_stay });
+                    let outlasts_a_section = timeout.sections > 0 || !timeout.fixed.is_zero();
+                    self.timers.push(RunningTimer { timer, outlasts_a_section });
                     self.timers.sort_unstable();
                 }
             }
@@ -58,9 +58,9 @@ impl Site {
     }
 
     /// The timers that may run out once nothing is in flight. This is the timing assumption: a
-    /// timeout outlasts the messages, and the stay inside, that it was set to outlast.
+    /// timeout outlasts the messages, and the critical section, that it was set to outlast.
     pub fn due_timers(&self, someone_is_inside: bool) -> impl Iterator<Item = Timer> {
-        let due = move |running: &&RunningTimer| !(someone_is_inside && running.outlasts_a_stay);
+        let due = move |running: &&RunningTimer| !(someone_is_inside && running.outlasts_a_section);
         self.timers.iter().filter(due).map(|running| running.timer)
     }
 }

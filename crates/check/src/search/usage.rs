@@ -11,13 +11,13 @@ use crate::{Budget, Limit};
 /// How many states lie between two calls of the watcher.
 const STATES_PER_CALL: u64 = 1 << 17;
 
-/// The allocator's gaps come on top of what can be counted.
-pub(super) fn with_gaps(counted_bytes: usize) -> usize {
+/// The allocator's fragmentation comes on top of what can be counted.
+pub(super) fn with_fragmentation(counted_bytes: usize) -> usize {
     counted_bytes + counted_bytes / 4
 }
 
 /// What a search has spent so far.
-pub(super) struct Meter<'a> {
+pub(super) struct Usage<'a> {
     budget: &'a Budget,
     watcher: &'a (dyn Fn(u64) + Sync),
     began: Instant,
@@ -25,7 +25,7 @@ pub(super) struct Meter<'a> {
     bytes: AtomicUsize,
 }
 
-impl<'a> Meter<'a> {
+impl<'a> Usage<'a> {
     pub fn new(budget: &'a Budget, watcher: &'a (dyn Fn(u64) + Sync)) -> Self {
         Self { budget, watcher, began: Instant::now(), states: 0.into(), bytes: 0.into() }
     }
@@ -43,30 +43,30 @@ impl<'a> Meter<'a> {
     }
 }
 
-/// One class's share of what a [`Meter`] has counted. Its memory is given back when it is dropped.
-pub(super) struct Tab<'a> {
-    meter: &'a Meter<'a>,
+/// One class's share of what a [`Usage`] has counted. Its memory is given back when it is dropped.
+pub(super) struct ClassUsage<'a> {
+    usage: &'a Usage<'a>,
     states: usize,
     bytes: usize,
 }
 
-impl<'a> Tab<'a> {
-    pub fn new(meter: &'a Meter) -> Self {
-        Self { meter, states: 0, bytes: 0 }
+impl<'a> ClassUsage<'a> {
+    pub fn new(usage: &'a Usage) -> Self {
+        Self { usage, states: 0, bytes: 0 }
     }
 
     /// Takes the class's totals so far, and fails if the search is now over its budget.
     pub fn report(&mut self, states: usize, bytes: usize, memo: &Memo) -> Result<(), Limit> {
-        let Meter { budget, watcher, began, .. } = self.meter;
+        let Usage { budget, watcher, began, .. } = self.usage;
         let more = (states - self.states) as u64;
-        let before = self.meter.states.fetch_add(more, Relaxed);
-        self.meter.hold(bytes - self.bytes);
+        let before = self.usage.states.fetch_add(more, Relaxed);
+        self.usage.hold(bytes - self.bytes);
         (self.states, self.bytes) = (states, bytes);
         if before / STATES_PER_CALL != (before + more) / STATES_PER_CALL {
             watcher(before + more);
         }
         let memos = memo.bytes() * budget.jobs + memo.tables().bytes();
-        let held = with_gaps(self.meter.bytes.load(Relaxed) + memos);
+        let held = with_fragmentation(self.usage.bytes.load(Relaxed) + memos);
         if before + more > budget.states {
             Err(Limit::States)
         } else if held > budget.bytes || states > Store::CAPACITY {
@@ -79,8 +79,8 @@ impl<'a> Tab<'a> {
     }
 }
 
-impl Drop for Tab<'_> {
+impl Drop for ClassUsage<'_> {
     fn drop(&mut self) {
-        self.meter.release(self.bytes);
+        self.usage.release(self.bytes);
     }
 }
