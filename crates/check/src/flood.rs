@@ -10,7 +10,8 @@ use mutexlab_core::{Input, NodeId, Phase};
 use mutexlab_harness::trace::Cause;
 use mutexlab_harness::{Finding, Verdict};
 
-use crate::model::{Action, Cluster, Envelope, Observer, SentMessage, World};
+use crate::finding::untimed;
+use crate::model::{Action, Cluster, Observer, World};
 
 /// The most steps that are kept to show how it begins.
 const FIRST_STEPS: usize = 16;
@@ -35,7 +36,7 @@ impl Flood {
             ),
         };
         story.extend(self.commonest.map(|kind| format!(", and the commonest is `{kind}`")));
-        Finding { verdict: Verdict::Limit, nodes: vec![], at: None, story }
+        untimed(Verdict::Limit, vec![], story)
     }
 }
 
@@ -71,7 +72,7 @@ impl Probe {
             let (action, outcome) = match world.observer.0.pop_front()? {
                 Pending::Arrival { from, to } => {
                     let position = world.inbox(to).link(from).start;
-                    let input = world.inbox(to).envelopes()[position].opened();
+                    let input = world.envelope((to, position)).opened();
                     let was_inside = world.phase(to) == Phase::Inside;
                     let outcome = world.deliver(to, position);
                     if !was_inside {
@@ -115,9 +116,8 @@ struct PendingSteps(VecDeque<Pending>);
 
 impl PendingSteps {
     fn of(world: &World<impl Observer>) -> Self {
-        let mut all: Vec<_> = in_flight(world).collect();
-        all.sort_by_key(|(_, envelope)| envelope.message().map(|sent| sent.index));
-        Self(all.into_iter().map(|(to, it)| Pending::Arrival { from: it.from, to }).collect())
+        let arrival = |place @ (to, _)| Pending::Arrival { from: world.envelope(place).from, to };
+        Self(world.oldest_first().into_iter().map(arrival).collect())
     }
 }
 
@@ -127,17 +127,10 @@ impl Observer for PendingSteps {
     }
 }
 
-/// Each envelope with its receiver.
-fn in_flight<'a>(
-    world: &'a World<impl Observer>,
-) -> impl Iterator<Item = (NodeId, &'a Envelope<SentMessage>)> {
-    let inbox = |to| world.inbox(to).envelopes().iter().map(move |envelope| (to, envelope));
-    NodeId::all(world.processes()).flat_map(inbox)
-}
-
 fn commonest_kind(world: &World<PendingSteps>) -> Option<&'static str> {
     let mut counts = BTreeMap::new();
-    for sent in in_flight(world).filter_map(|(_, envelope)| envelope.message()) {
+    for sent in world.oldest_first().into_iter().filter_map(|place| world.envelope(place).message())
+    {
         *counts.entry(sent.message.kind()).or_insert(0) += 1;
     }
     counts.into_iter().min_by_key(|&(_, count)| Reverse(count)).map(|(kind, _)| kind)

@@ -1,33 +1,47 @@
 //! Exhaustive and random search over the interleavings of a mutexlab algorithm, and the scenario
 //! language in which its counterexamples are written.
 //!
-//! [`check`] runs a whole [`Plan`], out of exhaustive [searches](search()) and [`sample`]s of
-//! random schedules. All of them run the algorithm's own code, given as an [`AnyAlgorithm`].
+//! [`check`] runs a whole [`Plan`], out of exhaustive [searches](search()), [`sample`]s of random
+//! schedules and long [`Simulation`]s, and gives a [`Report`]. All of them run the algorithm's own
+//! code.
 //!
 //! ```
 //! # use mutexlab_algorithms::RicartAgrawala;
 //! # use mutexlab_check::{Plan, AnyAlgorithm, check};
 //! # use mutexlab_harness::Verdict;
 //! let plan = Plan { requests: Some(vec![2, 2, 2]), ..Plan::default() };
-//! let report = check(&AnyAlgorithm::of::<RicartAgrawala>(), &plan, &|_| ())?;
+//! let report = check(&AnyAlgorithm::of::<RicartAgrawala>(), &plan, None, &|_| ())?;
 //! assert_eq!((report.verdict, report.states), (Verdict::Ok, 37_229));
 //! # Ok::<(), mutexlab_harness::BadInput>(())
 //! ```
 
+mod budget;
+mod checker;
+mod erased;
+mod finding;
 mod flood;
+mod inconclusive;
+mod liveness;
 mod model;
+mod packed;
 mod plan;
 mod random;
 mod report;
 mod scenario;
 mod scope;
 mod search;
-mod subject;
+mod simulation;
+mod text;
 
-pub use plan::{Plan, Watcher, check};
+pub use budget::{Budget, Limit};
+pub use checker::{Watcher, check};
+pub use erased::{AnyAlgorithm, MAX_PROCESSES};
+pub use inconclusive::Inconclusive;
+pub use plan::Plan;
 pub use random::{FaultMix, Sampled, Sampling, sample};
 pub use report::{Coverage, Method, Refusal, Report};
 pub use scenario::{Counterexample, Scenario};
-pub use scope::{Budget, Faults, Limit, MAX_FAULTS, MAX_REQUESTS, Scope, Victims};
+pub use scope::{Faults, MAX_FAULTS, MAX_REQUESTS, Scope, Victims};
 pub use search::{Searched, search};
-pub use subject::{AnyAlgorithm, MAX_PROCESSES};
+pub use simulation::{Simulation, Simulator};
+pub use text::overview;

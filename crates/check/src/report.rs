@@ -3,12 +3,16 @@
 use mutexlab_harness::{Finding, Network, Verdict};
 use serde::Serialize;
 
-use crate::{AnyAlgorithm, Counterexample, Limit};
+use crate::budget::Limit;
+use crate::erased::AnyAlgorithm;
+use crate::finding::untimed;
+use crate::inconclusive::Inconclusive;
+use crate::scenario::Counterexample;
 
 /// The version of the report's JSON.
 const FORMAT_VERSION: u32 = 1;
 
-/// The result of checking one algorithm.
+/// The result of checking one algorithm. It displays as the text that `mutexlab check` prints.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Report {
@@ -36,6 +40,8 @@ pub struct Report {
     pub assumes: Vec<String>,
     #[serde(skip)]
     is_flooded: bool,
+    #[serde(skip)]
+    inconclusive: Option<Inconclusive>,
 }
 
 /// One search, batch of schedules or set of simulations.
@@ -105,6 +111,7 @@ impl Report {
             refused: Vec::new(),
             assumes: algorithm.about().assumes.map(str::to_owned).into_iter().collect(),
             is_flooded: false,
+            inconclusive: None,
         }
     }
 
@@ -118,26 +125,37 @@ impl Report {
         self.is_flooded
     }
 
+    /// What a pass would vouch for and was not tested, if that is the finding.
+    pub fn inconclusive(&self) -> Option<Inconclusive> {
+        self.inconclusive
+    }
+
     /// Whether the check ends here. After a flood, going on would only fill the memory.
-    pub fn is_final(&self) -> bool {
+    pub(crate) fn is_final(&self) -> bool {
         self.is_violated() || self.is_flooded
     }
 
     /// Makes `finding` the report's own, unless it has one as bad. Says whether it did.
-    pub fn note(&mut self, finding: Finding) -> bool {
+    pub(crate) fn note(&mut self, finding: Finding) -> bool {
         let is_worse = finding.verdict > self.verdict;
         if is_worse {
             self.verdict = finding.verdict;
             self.finding = Some(finding);
-            (self.scenario, self.is_flooded) = (None, false);
+            (self.scenario, self.is_flooded, self.inconclusive) = (None, false, None);
         }
         is_worse
     }
 
+    pub(crate) fn note_inconclusive(&mut self, reason: Inconclusive) {
+        if self.note(untimed(Verdict::Limit, vec![], reason.to_string())) {
+            self.inconclusive = Some(reason);
+        }
+    }
+
     pub(crate) fn note_counterexample(&mut self, counterexample: Counterexample) {
         let Counterexample { finding, scenario, is_flood, .. } = counterexample;
-        // A flood says more than any other `limit`.
-        if is_flood && self.verdict == Verdict::Limit {
+        // Any run says more than a thing left untested, and a flood more than any other `limit`.
+        if self.verdict == Verdict::Limit && (is_flood || self.inconclusive.is_some()) {
             self.verdict = Verdict::Ok;
         }
         if self.note(finding) {

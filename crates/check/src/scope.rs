@@ -1,7 +1,6 @@
-//! What a search covers, and what it may spend.
+//! What a search covers: requests, network and faults.
 
 use std::fmt;
-use std::time::Duration;
 
 use mutexlab_core::{NodeId, Tolerates};
 use mutexlab_harness::{BadInput, Network, names, refuse};
@@ -141,39 +140,6 @@ impl Victims {
 
     /// Whether `process` is one of them in `world` as it is now.
     pub(crate) fn include_now(self, process: NodeId, world: &World<impl Observer>) -> bool {
-        let nodes = world.setup.nodes;
-        self.include(process, nodes, || world.local_state(process).process.is_server(nodes))
-    }
-}
-
-/// What one exhaustive search may spend.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Budget {
-    /// How many distinct states it may visit.
-    pub states: u64,
-    /// How much memory it may hold at once, by its own cautious count.
-    pub bytes: usize,
-    /// How long it may look for a violation.
-    pub time: Option<Duration>,
-    /// How many threads it uses.
-    pub jobs: usize,
-}
-
-/// Any number of states, in 4 GiB and on one thread.
-impl Default for Budget {
-    fn default() -> Self {
-        Self { states: u64::MAX, bytes: u32::MAX as usize, time: None, jobs: 1 }
-    }
-}
-
-mutexlab_harness::spelled_enum! {
-    /// The part of a [`Budget`] that ran out.
-    pub enum Limit as "limit" {
-        /// [`Budget::states`].
-        States = "states",
-        /// [`Budget::bytes`].
-        Memory = "memory",
-        /// [`Budget::time`].
-        Time = "time",
+        self.include(process, world.setup.nodes, || world.is_server(process))
     }
 }

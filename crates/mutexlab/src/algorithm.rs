@@ -70,7 +70,7 @@ impl Algorithm {
 
     /// The algorithm as the checker and scenarios take it.
     pub fn subject(&self) -> AnyAlgorithm {
-        self.typed.subject(self.spec.clone())
+        self.typed.erased(self.spec.clone())
     }
 }
 
@@ -84,7 +84,7 @@ trait Typed: Send + Sync {
         log: Option<&mut Log>,
     ) -> Result<Measurement, BadInput>;
     fn trace(&self, setting: &Setting, seed: u64) -> Result<Trace, BadInput>;
-    fn subject(&self, spec: AlgorithmSpec) -> AnyAlgorithm;
+    fn erased(&self, spec: AlgorithmSpec) -> AnyAlgorithm;
 }
 
 struct Options<A: MutexAlgorithm>(A::Options);
@@ -107,7 +107,7 @@ impl<A: MutexAlgorithm> Typed for Options<A> {
         mutexlab_engines::trace::<A>(&self.0, setting, seed)
     }
 
-    fn subject(&self, spec: AlgorithmSpec) -> AnyAlgorithm {
+    fn erased(&self, spec: AlgorithmSpec) -> AnyAlgorithm {
         AnyAlgorithm::new::<A>(spec, self.0.clone())
     }
 }

@@ -8,16 +8,16 @@ use mutexlab_harness::options::{AlgorithmSpec, default_fields};
 use mutexlab_harness::{BadInput, names, refuse};
 use serde_json::{Map, Value};
 
-use crate::Algorithm;
+use crate::algorithm::Algorithm;
 
 /// A set of algorithms, and the command line over them.
 #[derive(Clone, Default)]
 pub struct Lab {
-    entries: Vec<Entry>,
+    registrations: Vec<Registration>,
 }
 
 #[derive(Clone)]
-struct Entry {
+struct Registration {
     about: About,
     /// `None` for an algorithm that is not built in.
     shelf: Option<Shelf>,
@@ -49,7 +49,7 @@ impl Lab {
     }
 
     fn add<A: MutexAlgorithm>(&mut self, shelf: Option<Shelf>) {
-        self.entries.push(Entry {
+        self.registrations.push(Registration {
             about: A::ABOUT,
             shelf,
             default_options: default_fields::<A>,
@@ -66,7 +66,7 @@ impl Lab {
     pub fn algorithm(&self, spec: &str) -> Result<Algorithm, BadInput> {
         let spec: AlgorithmSpec = spec.parse()?;
         let known: Vec<&str> = self.abouts().map(|about| about.name).collect();
-        (self.entries[names::find("algorithm", &spec.name, &known)?].configure)(spec)
+        (self.registrations[names::find("algorithm", &spec.name, &known)?].configure)(spec)
     }
 
     /// The algorithm that `spec` names, or each in a group: `all`, `default` (the core ones and those
@@ -80,24 +80,26 @@ impl Lab {
             "recovering" => |shelf| shelf == Some(Shelf::Recovering),
             _ => return Ok(vec![self.algorithm(spec)?]),
         };
-        let members = self.entries.iter().filter(|entry| in_group(entry.shelf));
-        members.map(|entry| self.algorithm(entry.about.name)).collect()
+        let members = self.registrations.iter().filter(|registered| in_group(registered.shelf));
+        members.map(|registered| self.algorithm(registered.about.name)).collect()
     }
 
     /// What each algorithm says about itself, in the order of the list.
     pub fn abouts(&self) -> impl Iterator<Item = &About> {
-        self.entries.iter().map(|entry| &entry.about)
+        self.registrations.iter().map(|registered| &registered.about)
     }
 
     /// Whether `algorithm` ships with mutexlab, and was not added.
     pub(crate) fn is_builtin(&self, algorithm: &Algorithm) -> bool {
         let name = algorithm.about().name;
-        self.entries.iter().any(|entry| entry.about.name == name && entry.shelf.is_some())
+        self.registrations
+            .iter()
+            .any(|registered| registered.about.name == name && registered.shelf.is_some())
     }
 
     /// Each algorithm's options by name with their defaults, in the order of [`abouts`](Self::abouts).
     pub(crate) fn default_options(&self) -> impl Iterator<Item = Map<String, Value>> {
-        self.entries.iter().map(|entry| (entry.default_options)())
+        self.registrations.iter().map(|registered| (registered.default_options)())
     }
 
     /// Refuses a name that would reach the wrong algorithm, or none.

@@ -1,14 +1,20 @@
 //! Carries out what the model of faults asks for, on a cluster that has no clock.
 
-use mutexlab_core::NodeId;
+use mutexlab_core::{Misuse, NodeId};
 use mutexlab_harness::faults::{Effect, Link, Notice};
 use mutexlab_harness::trace::Cause;
 
-use super::ProcessMisuse;
+/// A process broke a rule of the trait, which ends the run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ProcessMisuse {
+    pub node: NodeId,
+    pub misuse: Misuse,
+}
 
 /// A cluster's processes and inboxes, in whatever form they are kept.
 pub(crate) trait Cluster {
-    /// `cause` happens at `node`. If it has an input, the node takes a step, and what it sends is posted.
+    /// `cause` happens at `node`. If it has an input, the node takes a step and its messages
+    /// are posted.
     fn happen(&mut self, node: NodeId, cause: Cause) -> Result<(), ProcessMisuse>;
 
     /// Puts `notice` on `link`.

@@ -4,8 +4,11 @@ use mutexlab_core::{Input, NodeId, Phase};
 use mutexlab_harness::faults::{Change, Status, Transition};
 use mutexlab_harness::trace::Cause;
 
-use super::{Cluster, Envelope, Observer, ProcessMisuse, SentMessage, World};
-use crate::subject::AnyMessage;
+use super::cluster::{Cluster, ProcessMisuse};
+use super::envelope::{Envelope, SentMessage};
+use super::observer::Observer;
+use super::world::World;
+use crate::erased::AnyMessage;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Execution {
@@ -14,11 +17,11 @@ pub(crate) struct Execution {
     pub actions: Vec<Action>,
 }
 
-/// A step that a search may take.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Action {
+/// A step that a search may take. A packed search holds an input as its number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Action<I = Input<AnyMessage>> {
     /// A process gets a request, a release, a message, a notice or a timeout.
-    Handle(NodeId, Input<AnyMessage>),
+    Handle(NodeId, I),
     Stop(NodeId, Fault),
     /// A process restarts or joins.
     BringUp(NodeId),
@@ -61,7 +64,7 @@ impl<O: Observer> World<'_, O> {
     /// Takes `action`, or returns `None` if a search could not take it now.
     pub fn attempt(&mut self, action: &Action) -> Option<Result<(), ProcessMisuse>> {
         let node = action.node();
-        let is = |phase| self.status(node) == Status::Running && self.phase(node) == phase;
+        let is = |phase| self.is_running_in(node, phase);
         let transition = match *action {
             Action::Handle(_, Input::Request) => {
                 return is(Phase::Idle).then(|| self.happen(node, Cause::Request));

@@ -1,44 +1,11 @@
 //! What is on its way to one process, and the order in which it may arrive.
 
-use mutexlab_core::{Input, NodeId};
+use std::hash::Hash;
+
+use mutexlab_core::NodeId;
 use mutexlab_harness::Network;
-use mutexlab_harness::faults::Notice;
 
-/// A message, or a notice of the failure detector. A notice travels on the link from the process
-/// that it is about, and it neither overtakes nor is overtaken.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Envelope<M> {
-    pub from: NodeId,
-    pub content: Content<M>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Content<M> {
-    Message(M),
-    Notice(Notice),
-}
-
-impl<M> Envelope<M> {
-    pub fn message(&self) -> Option<&M> {
-        match &self.content {
-            Content::Message(message) => Some(message),
-            Content::Notice(_) => None,
-        }
-    }
-
-    pub fn is_notice(&self) -> bool {
-        self.message().is_none()
-    }
-
-    /// The envelope as an input. A notice reaches the algorithm only if it is news to it.
-    pub fn input<N>(&self, open: impl FnOnce(&M) -> N) -> Input<N> {
-        match &self.content {
-            Content::Message(message) => Input::Message(self.from, open(message)),
-            Content::Notice(Notice::Down | Notice::Suspect) => Input::PeerDown(self.from),
-            Content::Notice(Notice::Up | Notice::Trust) => Input::PeerUp(self.from),
-        }
-    }
-}
+use super::envelope::Envelope;
 
 /// The envelopes on their way to one process: by sender, and then in the order of sending.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -100,7 +67,10 @@ impl<M> Inbox<M> {
 
 #[cfg(test)]
 mod tests {
+    use mutexlab_harness::faults::Notice;
+
     use super::*;
+    use crate::model::envelope::Content;
 
     #[test]
     fn nothing_passes_a_notice_and_a_notice_passes_nothing() {

@@ -1,8 +1,10 @@
 //! One live process with its timers.
 
+use std::hash::Hash;
+
 use mutexlab_core::{Input, Misuse, Timer, TimerChange};
 
-use crate::subject::{AnyMessage, AnyProcess, Effects};
+use crate::erased::{AnyMessage, AnyProcess, Effects};
 
 /// A process and the timers that it has running.
 #[derive(Clone, PartialEq, Eq, Hash)]

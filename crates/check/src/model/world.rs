@@ -5,53 +5,19 @@ use std::mem;
 
 use mutexlab_core::{Input, NodeId, Phase, Timer};
 use mutexlab_harness::faults::{Change, FaultState, Link, Notice, Status, Transition};
-use mutexlab_harness::trace::{Cause, MessageIndex};
-use mutexlab_harness::{BadInput, Network};
+use mutexlab_harness::trace::Cause;
 
-use super::{Cluster, Content, Envelope, Inbox, LocalState, ProcessMisuse};
-use crate::AnyAlgorithm;
-use crate::subject::{AnyMessage, AnyProcess, Effects};
+use super::cluster::{Cluster, ProcessMisuse};
+use super::envelope::{Content, Envelope, SentMessage};
+use super::inbox::Inbox;
+use super::local_state::LocalState;
+use super::observer::Observer;
+use super::safety::Overlap;
+use super::setup::Setup;
+use crate::erased::{AnyMessage, Effects};
 
-/// A cluster before it starts, and its network.
-#[derive(Clone)]
-pub(crate) struct Setup {
-    /// How many of the processes request.
-    pub nodes: usize,
-    pub network: Network,
-    pub initial: Vec<AnyProcess>,
-}
-
-impl Setup {
-    pub fn new(algorithm: &AnyAlgorithm, nodes: usize, network: Network) -> Result<Self, BadInput> {
-        Ok(Self { nodes, network, initial: algorithm.cluster(nodes)? })
-    }
-
-    pub fn processes(&self) -> usize {
-        self.initial.len()
-    }
-}
-
-/// A message in flight, with its place in the order of sending.
-#[derive(Clone, Debug)]
-pub(crate) struct SentMessage {
-    pub index: MessageIndex,
-    pub message: AnyMessage,
-}
-
-/// Is told what happens in a [`World`].
-#[allow(unused_variables, reason = "each observer picks what it needs")]
-pub(crate) trait Observer {
-    /// `node` is about to send this, in the step that is reported next.
-    fn sent(&mut self, from: NodeId, to: NodeId, message: &AnyMessage) {}
-
-    /// Something happened at `node`. Its process is `None` while it is down.
-    fn stepped(&mut self, node: NodeId, cause: Cause, process: Option<&AnyProcess>) {}
-
-    /// A message or a notice is now on the link.
-    fn in_flight(&mut self, from: NodeId, to: NodeId) {}
-}
-
-impl Observer for () {}
+/// Where an envelope is: in whose inbox, and at which position.
+pub(crate) type InboxPosition = (NodeId, usize);
 
 /// The processes, and all that is in flight between them.
 pub(crate) struct World<'a, O> {
@@ -149,6 +115,19 @@ impl<'a, O: Observer> World<'a, O> {
         self.phases[node.index()]
     }
 
+    /// Whether `node` is in `phase` and can take a step.
+    pub fn is_running_in(&self, node: NodeId, phase: Phase) -> bool {
+        self.status(node) == Status::Running && self.phase(node) == phase
+    }
+
+    pub fn is_server(&self, node: NodeId) -> bool {
+        self.local_state(node).process.is_server(self.setup.nodes)
+    }
+
+    pub fn is_unsafe(&self) -> bool {
+        Overlap::among(self.nodes_that_are(Phase::Inside)).is_some()
+    }
+
     /// The nodes in `phase`. One that is down is idle.
     pub fn nodes_that_are(&self, phase: Phase) -> impl Iterator<Item = NodeId> {
         NodeId::all(self.setup.nodes).filter(move |&node| self.phase(node) == phase)
@@ -161,6 +140,18 @@ impl<'a, O: Observer> World<'a, O> {
     /// How many messages and notices are on their way.
     pub fn in_flight(&self) -> usize {
         self.in_flight
+    }
+
+    pub fn envelope(&self, (to, position): InboxPosition) -> &Envelope<SentMessage> {
+        &self.inbox(to).envelopes()[position]
+    }
+
+    /// Everything in flight: the notices, and then the messages from the oldest on.
+    pub fn oldest_first(&self) -> Vec<InboxPosition> {
+        let inbox = |to| (0..self.inbox(to).envelopes().len()).map(move |position| (to, position));
+        let mut places: Vec<_> = NodeId::all(self.processes()).flat_map(inbox).collect();
+        places.sort_by_key(|&place| self.envelope(place).message().map(|sent| sent.index));
+        places
     }
 
     /// The timers that may run out now under the timing assumption.
@@ -259,13 +250,6 @@ impl<'a, O: Observer> World<'a, O> {
         self.observer.in_flight(envelope.from, to);
         self.in_flight += 1;
         self.inboxes[to.index()].push(envelope);
-    }
-}
-
-impl Envelope<SentMessage> {
-    /// What its receiver is given.
-    pub fn opened(&self) -> Input<AnyMessage> {
-        self.input(|sent| sent.message.clone())
     }
 }
 

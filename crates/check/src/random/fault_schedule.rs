@@ -2,11 +2,12 @@
 
 use mutexlab_core::{NodeId, Phase, Tolerates};
 use rand::RngExt;
-use rand::seq::{IndexedRandom, IteratorRandom};
+use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 
-use super::{FaultMix, Rng};
+use super::fault_mix::FaultMix;
+use super::rng::Rng;
 use crate::model::{Action, Fault, Observer, Setup, World};
-use crate::{Faults, MAX_FAULTS, Victims};
+use crate::scope::{Faults, MAX_FAULTS, Victims};
 
 /// What is still to happen to the cluster in one schedule.
 pub(super) struct FaultSchedule {
@@ -47,7 +48,7 @@ impl FaultSchedule {
                 planned.extend(joiner.map(PlannedFault::Join));
             }
         }
-        rand::seq::SliceRandom::shuffle(&mut planned[..], rng);
+        planned.shuffle(rng);
         let processes = setup.processes();
         let progress_steps = rng.random_range(0..2 * requests);
         let steps = rng.random_range(0..2 * processes);
@@ -102,25 +103,6 @@ impl FaultSchedule {
     }
 }
 
-impl FaultMix {
-    /// Whether `fault` may occur at `node` in `world` as it is now.
-    pub(super) fn allows(self, fault: Fault, node: NodeId, world: &World<impl Observer>) -> bool {
-        let allows = |faults: Faults| {
-            let count = match fault {
-                Fault::Crash => faults.crashes,
-                Fault::CrashRecovery => faults.restarts,
-                Fault::Leave => faults.leaves,
-            };
-            count > 0 && faults.victims.include_now(node, world)
-        };
-        match self {
-            Self::None => false,
-            Self::Given(faults) => allows(faults),
-            Self::Claimed { kinds, .. } => kinds.iter().any(|&it| allows(Faults::claimed(it, 1))),
-        }
-    }
-}
-
 fn draw_faults(mix: &FaultMix, rng: &mut Rng) -> Vec<Faults> {
     match *mix {
         FaultMix::None => Vec::new(),
@@ -143,11 +125,9 @@ fn choose_victim(
     busy: NodeId,
     rng: &mut Rng,
 ) -> Option<NodeId> {
-    let nodes = world.setup.nodes;
     let can_stop = |&node: &NodeId| world.allows(node, fault.transition());
     let matters = |&node: &NodeId| {
-        let serves = world.local_state(node).process.is_server(nodes);
-        node == busy || serves || world.phase(node) == Phase::Inside
+        node == busy || world.is_server(node) || world.phase(node) == Phase::Inside
     };
     let is_victim = |&node: &NodeId| victims.include_now(node, world);
     let candidates = || NodeId::all(world.processes()).filter(can_stop).filter(is_victim);

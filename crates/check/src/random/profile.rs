@@ -7,7 +7,7 @@ use mutexlab_core::NodeId;
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use super::Rng;
+use super::rng::Rng;
 
 /// The length of an ordinary delay is between this and twice this.
 const TICKS: u64 = 16;
@@ -59,8 +59,8 @@ impl Profile {
         }
     }
 
-    /// Two nodes ask at about the same time, and the first to enter holds the lock for as long as the other
-    /// could follow it in.
+    /// Two nodes ask at about the same time, and the first to enter holds the lock for as long as
+    /// the other could follow it in.
     pub fn of_pair(pair: [usize; 2], nodes: usize, processes: usize, rng: &mut Rng) -> Self {
         let requests = (0..nodes).map(|node| usize::from(pair.contains(&node))).collect();
         Self { requests, think: 0, holds_long: true, ..Self::draw(nodes, processes, rng) }

@@ -9,12 +9,13 @@ use mutexlab_harness::Verdict;
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
+use super::fault_mix::FaultMix;
 use super::fault_schedule::FaultSchedule;
 use super::profile::Profile;
-use super::{FaultMix, Rng};
+use super::rng::Rng;
 use crate::flood::Probe;
+use crate::liveness::{Liveness, liveness_of};
 use crate::model::{Action, Execution, Observer, ProcessMisuse, Setup, World};
-use crate::search::{Liveness, liveness_of};
 
 /// The links, as (sender, receiver), on which the last step put something.
 #[derive(Default)]
@@ -97,7 +98,7 @@ impl<'a> Schedule<'a> {
         NodeId::all(processes).for_each(|node| self.follow_up(node));
         let mut next_probe = 64 + 4 * processes * processes;
         loop {
-            if self.world.count(Phase::Inside) > 1 {
+            if self.world.is_unsafe() {
                 return Err(Failure::Violation(Verdict::Unsafe));
             }
             if self.world.in_flight() > next_probe {

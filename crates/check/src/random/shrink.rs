@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use mutexlab_core::{Input, NodeId, Phase};
 use mutexlab_harness::Verdict;
 
-use super::FaultMix;
+use super::fault_mix::FaultMix;
 use super::schedule::Failure;
 use crate::flood::Probe;
+use crate::liveness::{Liveness, liveness_of};
 use crate::model::{Action, Envelope, Execution, Fault, SentMessage, Setup, World};
-use crate::search::{Liveness, liveness_of};
 
 /// Shrinking stops after it has replayed this many steps in all.
 const MAX_STEPS: usize = 3_000_000;
@@ -141,7 +141,7 @@ impl<'a> Candidate<'a> {
         self.taken.push(action);
         if outcome.is_err() {
             self.violation = Some(Verdict::Misuse);
-        } else if self.world.count(Phase::Inside) > 1 {
+        } else if self.world.is_unsafe() {
             self.violation = Some(Verdict::Unsafe);
         }
     }
@@ -158,7 +158,7 @@ impl<'a> Candidate<'a> {
     }
 
     fn arrival(&self, to: NodeId, position: usize) -> Action {
-        Action::Handle(to, self.world.inbox(to).envelopes()[position].opened())
+        Action::Handle(to, self.world.envelope((to, position)).opened())
     }
 
     /// Goes on with pending steps, until the run has `most` or goes round in circles.
@@ -179,7 +179,7 @@ impl<'a> Candidate<'a> {
         }
     }
 
-    /// The liveness of the waiters, if they are to be judged here. What it costs is added to `spent`.
+    /// The liveness of the waiters, if they are to be judged here. Its cost is added to `spent`.
     fn liveness(&self, spent: &mut usize) -> Option<Liveness> {
         *spent += STEPS_PER_QUESTION;
         let is_judged = self.violation.is_none() && self.owed.is_empty();

@@ -4,10 +4,9 @@ use std::mem;
 
 use mutexlab_core::{NodeId, Phase};
 use mutexlab_harness::trace::{Cause, MessageIndex, Step, TracedMessage};
-use mutexlab_harness::{Finding, Verdict};
 
-use crate::model::Observer;
-use crate::subject::{AnyMessage, AnyProcess};
+use crate::erased::{AnyMessage, AnyProcess};
+use crate::model::{Observer, Overlap};
 
 /// The steps and messages so far, and what they show.
 #[derive(Default)]
@@ -17,7 +16,7 @@ pub(super) struct Recorder {
     /// Who entered, in order.
     pub entries: Vec<NodeId>,
     /// The first time that two nodes were inside.
-    pub overlap: Option<Finding>,
+    pub overlap: Option<Overlap>,
     /// How long the texts of the states and messages are, in all.
     pub text_bytes: usize,
     inside: Vec<NodeId>,
@@ -29,16 +28,9 @@ impl Recorder {
         if phase != Phase::Inside {
             self.inside.retain(|&other| other != node);
         } else if !self.inside.contains(&node) {
-            if let Some(&holder) = self.inside.first() {
-                self.overlap.get_or_insert_with(|| Finding {
-                    verdict: Verdict::Unsafe,
-                    nodes: vec![holder, node],
-                    at: None,
-                    story: format!("node {node} entered while node {holder} was inside"),
-                });
-            }
             self.inside.push(node);
             self.entries.push(node);
+            self.overlap = self.overlap.or(Overlap::among(self.inside.iter().copied()));
         }
     }
 }

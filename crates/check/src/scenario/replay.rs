@@ -1,24 +1,26 @@
 //! Runs a scenario on an algorithm.
 
 use mutexlab_harness::trace::{Step, Trace};
-use mutexlab_harness::{BadInput, bad_input, refuse};
+use mutexlab_harness::{BadInput, Error, bad_input, refuse};
 
-use super::Scenario;
 use super::interpreter::Interpreter;
+use super::script::{NumberedStatement, Scenario};
 use super::statement::{Command, Expectation, Statement};
-use crate::AnyAlgorithm;
+use crate::erased::{AnyAlgorithm, AnyProcess};
 use crate::model::Setup;
-use crate::subject::AnyProcess;
 
 impl Scenario {
-    /// Takes the steps on `algorithm`, and judges the run. A violation is the trace's finding. It is
-    /// an error, which names the line, if a step is not possible or an expectation does not hold.
-    pub fn replay(&self, algorithm: &AnyAlgorithm) -> Result<Trace, BadInput> {
+    /// Takes the steps on `algorithm`, and judges the run. A violation is the trace's finding.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Expectation`] if an expectation does not hold, and [`Error::Input`] if the scenario
+    /// cannot be replayed, as when a step is not possible. Both name the line.
+    pub fn replay(&self, algorithm: &AnyAlgorithm) -> Result<Trace, Error> {
         let setup = self.setup(algorithm)?;
         let mut interpreter = Interpreter::new(&setup, &self.absent);
-        for line in &self.statements {
-            let played = play(&mut interpreter, &line.statement);
-            played.map_err(|error| error.within(format_args!("line {}", line.number)))?;
+        for NumberedStatement { line, statement } in &self.statements {
+            play(&mut interpreter, statement).map_err(|error| on_line(*line, error))?;
         }
         let finding = interpreter.finding();
         let recorder = interpreter.world.observer;
@@ -50,7 +52,15 @@ impl Scenario {
     }
 }
 
-fn play(interpreter: &mut Interpreter, statement: &Statement) -> Result<(), BadInput> {
+fn on_line(line: usize, error: Error) -> Error {
+    match error {
+        Error::Input(mistake) => mistake.within(format_args!("line {line}")).into(),
+        Error::Expectation(unmet) => Error::Expectation(format!("line {line}: {unmet}")),
+        other => other,
+    }
+}
+
+fn play(interpreter: &mut Interpreter, statement: &Statement) -> Result<(), Error> {
     interpreter.check_length()?;
     match statement {
         Statement::Expect(verdict @ Expectation::Verdict(_)) => interpreter.verify(verdict),
@@ -58,7 +68,7 @@ fn play(interpreter: &mut Interpreter, statement: &Statement) -> Result<(), BadI
         _ if interpreter.misuse.is_some() => Ok(()),
         Statement::Expect(expectation) => interpreter.verify(expectation),
         Statement::Do(step) => {
-            interpreter.perform(step).map_err(|why| impossible(interpreter, step, &why))
+            interpreter.perform(step).map_err(|why| impossible(interpreter, step, &why).into())
         }
         Statement::Note(note) => {
             let last = interpreter.world.observer.steps.last_mut();

@@ -5,11 +5,11 @@ use mutexlab_harness::faults::{Change, Link, Notice};
 use mutexlab_harness::trace::{Cause, Choice, MessageIndex, Trace};
 use mutexlab_harness::{BadInput, Network, bad_input};
 
-use super::interpreter::{InboxPosition, Interpreter};
+use super::interpreter::Interpreter;
+use super::script::{Scenario, header};
 use super::statement::{Command, Verb};
-use super::{Scenario, header};
-use crate::AnyAlgorithm;
-use crate::model::Setup;
+use crate::erased::AnyAlgorithm;
+use crate::model::{InboxPosition, Setup};
 
 impl Scenario {
     /// The text of a scenario that takes the steps of `trace`, a simulated run of `algorithm`.

@@ -3,12 +3,10 @@
 use mutexlab_harness::Verdict;
 use rustc_hash::FxHashMap;
 
-use super::memo::Memo;
 use super::space::Space;
-use super::store::Store;
 use super::usage::{ClassUsage, Usage};
-use super::word::Word;
-use crate::Limit;
+use crate::budget::Limit;
+use crate::packed::{Memo, Store, Word};
 
 /// How many states are expanded at a time, between two looks at the budget.
 const STATES_PER_ROUND: usize = 64;
@@ -20,7 +18,7 @@ const WAY_OUT: u32 = u32::MAX;
 pub(super) type Batch = Vec<Word>;
 
 /// The memory that a batch holds while it waits for its class, with its place in the queue.
-pub(super) fn weight(batch: &[Word], space: &Space) -> usize {
+pub(super) fn batch_bytes(batch: &[Word], space: &Space) -> usize {
     const BOOKKEEPING_BYTES: usize = 256;
     size_of_val(batch) + size_of::<Word>() * space.width() + BOOKKEEPING_BYTES
 }
@@ -71,7 +69,7 @@ pub(super) fn explore(
             class.states.insert_batch(seeds, space.width(), |_| ());
             class_usage.report(class.states.len(), class.bytes(), class.memo)?;
         }
-        usage.release(weight(&batch, space));
+        usage.release(batch_bytes(&batch, space));
     }
     while class.leads.len() < class.states.len() {
         class.expand_round();
@@ -86,7 +84,7 @@ pub(super) fn explore(
     };
     for batch in &mut class.exits.batches {
         batch.shrink_to_fit();
-        usage.hold(weight(batch, space));
+        usage.hold(batch_bytes(batch, space));
     }
     Ok(Explored { verdict, exits: class.exits.batches })
 }

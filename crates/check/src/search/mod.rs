@@ -1,94 +1,15 @@
 //! Exhaustive search.
 //!
 //! A [`sweep`] gives the verdict and the number of states. If it finds a violation, a second search
-//! finds the [`shortest`] run to one. Both work on states of a [`word`] for each process, which
-//! refer to the [`tables`] of distinct local states.
+//! finds the [`shortest`] run to one. Both work on [`packed`](crate::packed) states.
 
 mod class;
-mod liveness;
-mod memo;
+mod exhaustive;
 mod shortest;
 mod space;
-mod store;
 mod sweep;
-mod tables;
 #[cfg(test)]
 mod tests;
 mod usage;
-mod word;
 
-use mutexlab_harness::{BadInput, Verdict};
-
-pub(crate) use liveness::{Liveness, liveness_of};
-
-use crate::{AnyAlgorithm, Budget, Counterexample, Limit, Scope};
-use space::Space;
-use sweep::Swept;
-
-/// What the look at the first steps may spend, after a sweep that could not finish.
-const SHALLOW_STATES: u64 = 20_000;
-const SHALLOW_BYTES: usize = 32 << 20;
-
-/// The result of one exhaustive search.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Searched {
-    /// The worst that was found; `ok` only if every state was visited.
-    pub verdict: Verdict,
-    /// How many distinct states were visited.
-    pub states: u64,
-    /// What ran out, if the search did not finish.
-    pub limit: Option<Limit>,
-    /// A shortest run to the violation, unless memory ran out in the search for it. If the verdict
-    /// is `limit`, it is a run after which messages multiply.
-    pub counterexample: Option<Counterexample>,
-    /// Whether the algorithm set a timer, so that a pass rests on the timing assumption.
-    pub uses_timers: bool,
-    /// Whether a fault occurred in any state. One that is aimed at servers may find none.
-    pub met_a_fault: bool,
-}
-
-/// Tries every order of requests, deliveries, releases, timeouts and faults within `scope`.
-/// `watcher` is told now and then how many states there are so far.
-pub fn search(
-    algorithm: &AnyAlgorithm,
-    scope: &Scope,
-    budget: &Budget,
-    watcher: &(dyn Fn(u64) + Sync),
-) -> Result<Searched, BadInput> {
-    // Threads number the local states in any order, so each search starts afresh.
-    let space_within = |bytes: usize| {
-        let space = Space::new(algorithm, scope)?;
-        space.memo().tables().max_bytes = bytes;
-        Ok::<_, BadInput>(space)
-    };
-    let space = space_within(budget.bytes - budget.bytes / 5)?;
-    let Swept { states, verdict, limit, met_a_fault } = sweep::sweep(&space, budget, watcher);
-    let uses_timers = space.memo().tables().has_timers();
-    let setup = space.setup.clone();
-    drop(space);
-
-    let shortest = |at_least, budget: &Budget| {
-        let run = shortest::shortest_run(&space_within(budget.bytes)?, at_least, budget);
-        Ok::<_, BadInput>(run.map(|run| (run, at_least)))
-    };
-    let found = match (verdict, limit) {
-        (Verdict::Ok, None) => None,
-        // A counter that grows for ever keeps a sweep in one class, short of the simplest mistakes.
-        (Verdict::Ok, Some(_)) => {
-            let states = budget.states.min(SHALLOW_STATES);
-            let shallow = Budget { states, bytes: budget.bytes.min(SHALLOW_BYTES), ..*budget };
-            match shortest(Verdict::Stuck, &shallow)? {
-                None => shortest::run_to_flood(&space_within(shallow.bytes)?, &shallow)
-                    .map(|run| (run, Verdict::Limit)),
-                found => found,
-            }
-        }
-        _ => shortest(verdict, &Budget { states: u64::MAX, ..*budget })?,
-    };
-    let bytes = Liveness::share_of(budget.bytes);
-    let counterexample =
-        found.map(|(run, at_least)| Counterexample::of(algorithm, &setup, &run, at_least, bytes));
-    let shown = counterexample.as_ref().map(|it| it.finding.verdict);
-    let verdict = shown.max(limit.map(|_| Verdict::Limit)).map_or(verdict, |it| it.max(verdict));
-    Ok(Searched { verdict, states, limit, counterexample, uses_timers, met_a_fault })
-}
+pub use exhaustive::{Searched, search};

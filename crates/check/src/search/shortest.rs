@@ -2,15 +2,13 @@
 
 use mutexlab_harness::Verdict;
 
-use super::liveness::{Liveness, LivenessSearch};
-use super::memo::Memo;
 use super::space::{Edge, Space};
-use super::store::Store;
 use super::usage::with_fragmentation;
-use super::word::Word;
-use crate::Budget;
+use crate::budget::Budget;
 use crate::flood::Probe;
+use crate::liveness::{Liveness, LivenessSearch};
 use crate::model::{Execution, World};
+use crate::packed::{Memo, Store, Word};
 
 /// How many states are probed for a flood, and how many steps those probes may take in all.
 const PROBED_STATES: usize = 2_000;

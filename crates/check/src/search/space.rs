@@ -7,11 +7,12 @@ use mutexlab_harness::faults::{Change, FaultState, Link, Notice, Status, Transit
 use mutexlab_harness::trace::Cause;
 use mutexlab_harness::{BadInput, refuse};
 
-use super::memo::Memo;
-use super::tables::{InputId, REQUEST, Tables};
-use super::word::Word;
-use crate::model::{Action, Cluster, Fault, LocalState, ProcessMisuse, Setup, transition_up};
-use crate::{AnyAlgorithm, Scope};
+use crate::erased::AnyAlgorithm;
+use crate::model::{
+    Action, Cluster, Fault, LocalState, Overlap, ProcessMisuse, Setup, transition_up,
+};
+use crate::packed::{InputId, Memo, REQUEST, Tables, Word};
+use crate::scope::Scope;
 
 /// The most ways to choose the processes that start absent.
 const MAX_ROOTS: usize = 10_000;
@@ -20,12 +21,7 @@ const MAX_ROOTS: usize = 10_000;
 const COUNTED_FAULTS: [Fault; 3] = [Fault::Crash, Fault::CrashRecovery, Fault::Leave];
 
 /// A step between two states.
-#[derive(Clone, Copy)]
-pub(super) enum Edge {
-    Handle(NodeId, InputId),
-    Stop(NodeId, Fault),
-    BringUp(NodeId),
-}
+pub(super) type Edge = Action<InputId>;
 
 /// A state is a word for each process and, if there are faults, one for those.
 pub(super) struct Space<'a> {
@@ -180,7 +176,8 @@ impl<'a> Space<'a> {
     }
 
     pub fn is_unsafe(&self, state: &[Word]) -> bool {
-        state[..self.processes()].iter().filter(|word| word.is(Phase::Inside)).count() > 1
+        let is_inside = |node: &NodeId| state[node.index()].is(Phase::Inside);
+        Overlap::among(NodeId::all(self.processes()).filter(is_inside)).is_some()
     }
 
     /// Whether somebody waits whom the pending steps must be able to serve. While a restart is

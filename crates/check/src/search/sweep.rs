@@ -12,12 +12,11 @@ use std::thread;
 use mutexlab_harness::Verdict;
 use mutexlab_harness::faults::Status;
 
-use super::class::{self, Batch, Explored};
-use super::memo::Memo;
+use super::class::{Batch, Explored, batch_bytes, explore};
 use super::space::Space;
 use super::usage::Usage;
-use super::word::Word;
-use crate::{Budget, Limit};
+use crate::budget::{Budget, Limit};
+use crate::packed::{Memo, Word};
 
 /// The states known so far in each class at one distance from the end, by the class's progress.
 type Level = BTreeMap<Vec<Word>, Vec<Batch>>;
@@ -38,7 +37,7 @@ pub(super) fn sweep(space: &Space, budget: &Budget, watcher: &(dyn Fn(u64) + Syn
     for absent in &space.absences {
         match space.root(&mut memos[0], absent) {
             Some(root) => {
-                usage.hold(class::weight(&root, space));
+                usage.hold(batch_bytes(&root, space));
                 frontier.add(root);
             }
             None => frontier.note(Verdict::Misuse),
@@ -109,7 +108,7 @@ fn explore_level(
     let work = |memo: &mut Memo| -> Result<Vec<Explored>, Limit> {
         let classes = std::iter::from_fn(|| queue().pop());
         let explored: Result<_, _> =
-            classes.map(|seeds| class::explore(space, memo, usage, seeds)).collect();
+            classes.map(|seeds| explore(space, memo, usage, seeds)).collect();
         explored.inspect_err(|_| queue().clear())
     };
     let (own, others) = memos[..threads].split_first_mut().expect("a level has a class");

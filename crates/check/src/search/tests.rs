@@ -7,8 +7,11 @@ use mutexlab_core::{Input, MutexAlgorithm, NodeId, Phase, Tolerates};
 use mutexlab_harness::faults::Status;
 use mutexlab_harness::{Network, Verdict};
 
+use super::exhaustive::search;
+use crate::budget::Budget;
+use crate::erased::AnyAlgorithm;
 use crate::model::{Action, Content, Envelope, Fault, Inbox, LocalState, Setup, World};
-use crate::{AnyAlgorithm, Budget, Faults, Scope, search};
+use crate::scope::{Faults, Scope};
 
 /// Each process with its inbox, status and requests left; and whether the one fault has occurred.
 type Key = (Vec<(LocalState, Inbox<String>, Status, usize)>, bool);

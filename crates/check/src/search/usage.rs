@@ -4,9 +4,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::Instant;
 
-use super::memo::Memo;
-use super::store::Store;
-use crate::{Budget, Limit};
+use crate::budget::{Budget, Limit};
+use crate::packed::{Memo, Store};
 
 /// How many states lie between two calls of the watcher.
 const STATES_PER_CALL: u64 = 1 << 17;

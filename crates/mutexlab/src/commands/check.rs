@@ -4,14 +4,14 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::time::Duration;
 
 use clap::ValueEnum;
-use mutexlab_check::{Budget, Faults, Limit, MAX_PROCESSES, Method, Plan, Report};
+use mutexlab_check::{Budget, Faults, Limit, MAX_PROCESSES, Method, Plan, Report, overview};
 use mutexlab_core::parse_time;
 use mutexlab_harness::{BadInput, Error, Network, Verdict, refuse};
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
 use super::{jobs, memory, output};
-use crate::checking::{overview, story};
-use crate::{Algorithm, Lab};
+use crate::algorithm::Algorithm;
+use crate::lab::Lab;
 
 /// What a search of a size that the user chose may visit, unless they say otherwise.
 const MAX_STATES_OF_ONE_SEARCH: u64 = 100_000_000;
@@ -122,14 +122,14 @@ pub fn run(lab: &Lab, args: &Args) -> Result<Verdict, Error> {
     let algorithms = groups?.concat();
     let jobs = jobs::count(args.jobs).min(MAX_JOBS);
     let requests = args.requests()?;
-    // One search is worth all the threads. The ladder's searches are too small to share.
+    // One search is worth all the threads. The searches of a whole check are too small to share.
     let at_once = if requests.is_some() { 1 } else { jobs.min(algorithms.len()).max(1) };
     let plan = args.plan(requests, jobs, at_once);
     let reports = check_each(&algorithms, &plan, at_once)?;
 
     let names_one = matches!(&args.algorithms[..], [name] if lab.algorithm(name).is_ok());
     output::print(&match (args.format, names_one) {
-        (Format::Table, true) => story(&reports[0]),
+        (Format::Table, true) => reports[0].to_string(),
         (Format::Table, false) => overview(&reports),
         (Format::Json, true) => json(&reports[0]),
         (Format::Json, false) => json(&reports),

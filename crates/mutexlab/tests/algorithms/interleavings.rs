@@ -34,7 +34,7 @@ fn lamport_is_unsafe_with_two_nodes_on_unordered_links() {
 fn whatever_claims_to_need_fifo_links_fails_without_them() {
     let plan = Plan { network: Some(Network::Unordered), ..Plan::default() };
     for about in Lab::builtin().abouts().filter(|about| about.needs_fifo) {
-        let report = check(&find(about.name).subject(), &plan, &|_| ()).unwrap();
+        let report = check(&find(about.name).subject(), &plan, None, &|_| ()).unwrap();
         assert!(report.is_violated(), "{} does not need FIFO links", about.name);
     }
 }

@@ -2,7 +2,8 @@
 
 use std::process::Command;
 
-use mutexlab::Verdict;
+use mutexlab::checking::{Scenario, Trace};
+use mutexlab::{Lab, Verdict};
 use serde_json::Value;
 
 /// The exit code, stdout and stderr.
@@ -22,6 +23,24 @@ fn json(args: &str) -> (i32, Value) {
     (code, serde_json::from_str(&stdout).unwrap())
 }
 
+fn replay(text: &str) -> Trace {
+    let scenario: Scenario = text.parse().unwrap();
+    let spec = scenario.algorithm.as_ref().unwrap().to_string();
+    scenario.replay(&Lab::builtin().algorithm(&spec).unwrap().subject()).unwrap()
+}
+
+#[test]
+fn every_built_in_algorithm_passes_and_keeps_its_claims() {
+    let (_, reports) = json("all --max-states 20000 --steps 4000");
+    for (index, about) in Lab::builtin().abouts().enumerate() {
+        let report = &reports[index];
+        assert_eq!(report["verdict"], "ok", "{report:#}");
+        let has_faults =
+            report["covered"].as_array().unwrap().iter().any(|it| !it["faults"].is_null());
+        assert_eq!(has_faults, !about.tolerates.is_empty(), "{report:#}");
+    }
+}
+
 #[test]
 fn a_size_is_one_search() {
     let (code, report) = json("ricart-agrawala -n 3 --requests 2");
@@ -34,26 +53,24 @@ fn a_size_is_one_search() {
 #[test]
 fn a_violation_exits_1_and_the_whole_report_replays() {
     let (code, stdout, _) = run("lamport --network unordered");
-    assert_eq!((code, crate::replay(&stdout).unwrap().verdict()), (1, Verdict::Unsafe));
+    assert_eq!((code, replay(&stdout).verdict()), (1, Verdict::Unsafe));
     let (code, report) = json("token-ring --crashes 1");
-    let trace = crate::replay(report["scenario"].as_str().unwrap()).unwrap();
+    let trace = replay(report["scenario"].as_str().unwrap());
     assert_eq!((code, trace.verdict()), (1, Verdict::Stuck));
 }
 
 #[test]
 fn a_finding_from_a_simulation_comes_with_the_command_that_repeats_it() {
-    // The searches assume that a lease outlasts a stay. In the simulations this one does not.
+    // The searches assume that a lease outlasts a critical section. In the simulations this
+    // one does not.
     let (code, report) = json("central-lease:lease=1ms --steps 1000 --max-states 1000");
     assert_eq!((code, &report["verdict"]), (1, &"unsafe".into()));
     let (_, args) = report["command"].as_str().unwrap().split_once(' ').unwrap();
+    assert!(args.starts_with("compare -a central-lease:lease=1ms -n "), "{args}");
     let (code, stdout, stderr) = mutexlab(&format!("{args} --no-save"));
     let story = report["finding"]["story"].as_str().unwrap();
     let said = (stdout + &stderr).split_whitespace().collect::<Vec<_>>().join(" ");
     assert!(code == 1 && said.contains(story), "{said}");
-
-    let report = "central-lease:lease=1ms on unordered links: unsafe\n\nThis command repeats it:";
-    let error = report.parse::<mutexlab::checking::Scenario>().unwrap_err();
-    assert!(error.0.contains("holds no steps"), "{error}");
 }
 
 #[test]
@@ -70,7 +87,7 @@ fn a_check_in_which_no_search_finishes_is_no_pass() {
 }
 
 #[test]
-fn unfinished_rungs_and_refused_sizes_are_listed() {
+fn unfinished_searches_and_refused_sizes_are_listed() {
     let (code, stdout, _) = run("maekawa:quorums=plane --steps 1000 --max-states 1000");
     assert_eq!(code, 0);
     assert!(stdout.contains("not finished: out of states"), "{stdout}");

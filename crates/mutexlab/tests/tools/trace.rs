@@ -95,6 +95,8 @@ fn mistakes_are_refused_before_anything_is_written() {
     desk.write("s", "algorithm central\nnodes 2\nrelease 0");
     desk.assert_refuses("trace s", "s: line 3: `release 0` is not possible");
     desk.assert_refuses("trace s --cs 1ms", "--cs: is for a simulated run");
+    desk.write("s", "algorithm central\nnodes 2\nexpect inside 0");
+    desk.assert_refuses("trace s", "s: line 3: expected node 0 to be inside");
     desk.assert_refuses("trace raymond", "raymond-edges-turn");
     desk.assert_refuses("trace -n 3", "name it with -a");
     desk.assert_refuses("trace -a central -n 2,3", "one run");

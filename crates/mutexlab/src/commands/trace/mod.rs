@@ -13,7 +13,7 @@ use mutexlab_harness::{Error, Verdict, refuse};
 
 use self::flags::RunFlags;
 use super::output;
-use crate::Lab;
+use crate::lab::Lab;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use mutexlab_check::Scenario;
 use mutexlab_harness::trace::Trace;
-use mutexlab_harness::{BadInput, bad_input, names, refuse};
+use mutexlab_harness::{BadInput, Error, bad_input, names, refuse};
+use mutexlab_text::layout::{self, Align};
 
 use super::flags::RunFlags;
-use crate::Lab;
 use crate::experiment::Key;
+use crate::lab::Lab;
 
 const MOST_MEGABYTES: u64 = 10;
 
@@ -27,10 +28,10 @@ const SHIPPED: &[(&str, &str)] = &shipped![
     "suzuki-kasami-outdated-request",
 ];
 
-pub fn replay(lab: &Lab, source: &Path, flags: &RunFlags) -> Result<Trace, BadInput> {
+pub fn replay(lab: &Lab, source: &Path, flags: &RunFlags) -> Result<Trace, Error> {
     let name = if source == Path::new("-") { Path::new("standard input") } else { source };
-    let located = |error: BadInput| error.within(name.display());
-    let mut scenario: Scenario = text_of(source).and_then(|text| text.parse()).map_err(located)?;
+    let parsed = text_of(source).and_then(|text| text.parse::<Scenario>());
+    let mut scenario = parsed.map_err(|error| error.within(name.display()))?;
     for (flag, value) in &flags.typed {
         override_header(&mut scenario, flag, value).map_err(|e| e.within(format!("--{flag}")))?;
     }
@@ -40,18 +41,23 @@ pub fn replay(lab: &Lab, source: &Path, flags: &RunFlags) -> Result<Trace, BadIn
             name.display()
         );
     };
-    scenario.replay(&lab.algorithm(&spec.to_string())?.subject()).map_err(located)
+    let algorithm = lab.algorithm(&spec.to_string())?;
+    scenario.replay(&algorithm.subject()).map_err(|error| match error {
+        Error::Input(mistake) => mistake.within(name.display()).into(),
+        Error::Expectation(unmet) => Error::Expectation(format!("{}: {unmet}", name.display())),
+        other => other,
+    })
 }
 
 /// The names and titles of the scenarios that ship.
 pub fn shipped_list() -> String {
-    let width = SHIPPED.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-    let line = |(name, text): &(&str, &str)| {
+    let row = |&(name, text): &(&str, &str)| {
         let title = text.parse().ok().and_then(|scenario: Scenario| scenario.title);
-        format!("\n  {name:width$}  {}", title.unwrap_or_default())
+        [name.to_owned(), title.unwrap_or_default()]
     };
-    let lines: String = SHIPPED.iter().map(line).collect();
-    format!("These scenarios ship with mutexlab, and `trace NAME` replays one:{lines}")
+    let rows: Vec<_> = SHIPPED.iter().map(row).collect();
+    let lines = layout::lines(&rows, &[Align::Left; 2], 2).join("\n  ");
+    format!("These scenarios ship with mutexlab, and `trace NAME` replays one:\n  {lines}")
 }
 
 fn text_of(source: &Path) -> Result<String, BadInput> {

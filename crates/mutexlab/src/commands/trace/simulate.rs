@@ -6,8 +6,9 @@ use mutexlab_harness::trace::{Cause, Trace};
 use mutexlab_harness::{BadInput, bad_input, refuse};
 
 use super::flags::RunFlags;
+use crate::algorithm::Algorithm;
 use crate::experiment::{Case, Experiment, Key};
-use crate::{Algorithm, Lab};
+use crate::lab::Lab;
 
 /// Flags that the title need not repeat.
 const SHOWN_ANYWAY: [&str; 4] = [Key::ALGORITHMS, "nodes", "engine", "runs"];

@@ -1,0 +1,132 @@
+//! A process with its type erased.
+
+use std::hash::{Hash, Hasher};
+
+use mutexlab_core::{Input, Misuse, MutexAlgorithm, NodeId, Outbox, Phase, Process, TimerChange};
+
+use super::message::AnyMessage;
+use super::panics::silencing_panics;
+use super::value::Value;
+
+/// What one step asks of the world.
+#[derive(Default)]
+pub(crate) struct Effects {
+    /// Each message with its receiver, in the order of sending.
+    pub sent: Vec<(NodeId, AnyMessage)>,
+    pub timers: Vec<TimerChange>,
+}
+
+trait ErasedProcess: Value {
+    fn step(&mut self, input: &Input<AnyMessage>, of: usize, _: &mut Effects)
+    -> Result<(), Misuse>;
+    fn phase(&self) -> Phase;
+    fn is_server(&self, nodes: usize) -> bool;
+    fn describe(&self) -> String;
+    fn duplicate(&self) -> AnyProcess;
+}
+
+impl<A: MutexAlgorithm> ErasedProcess for Process<A> {
+    fn step(
+        &mut self,
+        input: &Input<AnyMessage>,
+        processes: usize,
+        effects: &mut Effects,
+    ) -> Result<(), Misuse> {
+        let input = match *input {
+            Input::Start => Input::Start,
+            Input::Request => Input::Request,
+            Input::Message(from, ref message) => Input::Message(from, message.downcast()),
+            Input::Release => Input::Release,
+            Input::Timer(timer) => Input::Timer(timer),
+            Input::PeerDown(peer) => Input::PeerDown(peer),
+            Input::PeerUp(peer) => Input::PeerUp(peer),
+            Input::Restart => Input::Restart,
+        };
+        let mut out = Outbox::new(self.id(), processes);
+        Process::step(self, input, &mut out)?;
+        effects.timers.extend_from_slice(out.timers());
+        effects.sent.extend(out.sent().into_iter().map(|(to, it)| (to, AnyMessage::new(it))));
+        Ok(())
+    }
+
+    fn phase(&self) -> Phase {
+        Process::phase(self)
+    }
+
+    fn is_server(&self, nodes: usize) -> bool {
+        Process::is_server(self, nodes)
+    }
+
+    fn describe(&self) -> String {
+        format!("{:?}", self.algorithm())
+    }
+
+    fn duplicate(&self) -> AnyProcess {
+        AnyProcess::new(self.clone())
+    }
+}
+
+/// A [`Process`] of any algorithm.
+pub(crate) struct AnyProcess(Box<dyn ErasedProcess>);
+
+impl AnyProcess {
+    pub(super) fn new<A: MutexAlgorithm>(process: Process<A>) -> Self {
+        Self(Box::new(process))
+    }
+
+    /// Handles `input` in a cluster of `processes`, and replaces `effects` with the step's own.
+    pub fn step(
+        &mut self,
+        input: &Input<AnyMessage>,
+        processes: usize,
+        effects: &mut Effects,
+    ) -> Result<(), Misuse> {
+        effects.sent.clear();
+        effects.timers.clear();
+        let (outcome, place) = silencing_panics(|| self.0.step(input, processes, effects));
+        outcome.map_err(|misuse| match (misuse, place) {
+            (Misuse::Panicked(text), Some(place)) => {
+                Misuse::Panicked(format!("{text} (at {place})"))
+            }
+            (misuse, _) => misuse,
+        })
+    }
+
+    pub fn phase(&self) -> Phase {
+        self.0.phase()
+    }
+
+    pub fn is_server(&self, nodes: usize) -> bool {
+        self.0.is_server(nodes)
+    }
+
+    /// The algorithm's own state, as `Debug` prints it.
+    pub fn describe(&self) -> String {
+        self.0.describe()
+    }
+
+    /// Its size, without what it keeps on the heap.
+    pub fn inline_bytes(&self) -> usize {
+        size_of_val(&*self.0)
+    }
+}
+
+impl Clone for AnyProcess {
+    fn clone(&self) -> Self {
+        self.0.duplicate()
+    }
+}
+
+impl PartialEq for AnyProcess {
+    fn eq(&self, other: &Self) -> bool {
+        (*self.0).equals(&*other.0)
+    }
+}
+
+impl Eq for AnyProcess {}
+
+impl Hash for AnyProcess {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (*self.0).feed(hasher);
+    }
+}

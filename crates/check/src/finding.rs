@@ -1,0 +1,13 @@
+//! Findings of runs that have no clock.
+
+use mutexlab_core::NodeId;
+use mutexlab_harness::{Finding, Verdict, names};
+
+pub(crate) fn untimed(verdict: Verdict, nodes: Vec<NodeId>, story: String) -> Finding {
+    Finding { verdict, nodes, at: None, story }
+}
+
+/// "node 1", or "nodes 1 and 2".
+pub(crate) fn nodes_in_words(nodes: &[NodeId]) -> String {
+    format!("node{} {}", if nodes.len() == 1 { "" } else { "s" }, names::in_words(nodes))
+}

@@ -1,0 +1,21 @@
+//! How a run is watched from outside.
+
+use mutexlab_core::NodeId;
+use mutexlab_harness::trace::Cause;
+
+use crate::erased::{AnyMessage, AnyProcess};
+
+/// Is told what happens in a [`World`](super::world::World).
+#[allow(unused_variables, reason = "each observer picks what it needs")]
+pub(crate) trait Observer {
+    /// `node` is about to send this, in the step that is reported next.
+    fn sent(&mut self, from: NodeId, to: NodeId, message: &AnyMessage) {}
+
+    /// Something happened at `node`. Its process is `None` while it is down.
+    fn stepped(&mut self, node: NodeId, cause: Cause, process: Option<&AnyProcess>) {}
+
+    /// A message or a notice is now on the link.
+    fn in_flight(&mut self, from: NodeId, to: NodeId) {}
+}
+
+impl Observer for () {}

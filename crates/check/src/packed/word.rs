@@ -1,0 +1,135 @@
+//! One process's share of a global state, in 64 bits.
+
+use std::hash::Hash;
+
+use mutexlab_core::Phase;
+use mutexlab_harness::faults::Status;
+
+const ID_BITS: u32 = 26;
+/// One more than the largest id of a local state or an inbox.
+pub(crate) const MAX_IDS: usize = 1 << ID_BITS;
+
+/// A run of bits in a word.
+#[derive(Clone, Copy)]
+struct Field {
+    shift: u32,
+    bits: u32,
+}
+
+const INBOX: Field = Field { shift: 0, bits: ID_BITS };
+const LOCAL_STATE: Field = INBOX.then(ID_BITS);
+const HAS_TIMERS: Field = LOCAL_STATE.then(1);
+const PHASE: Field = HAS_TIMERS.then(2);
+/// Two bits are enough, since no search pauses a process.
+const STATUS: Field = PHASE.then(2);
+const REQUESTS: Field = STATUS.then(7);
+
+/// In a run with faults, a last word holds the id of their state, and below that a byte for each
+/// kind of fault with how many are left.
+const FAULTS_LEFT: Field = Field { shift: 0, bits: 32 };
+const FAULT_STATE: Field = FAULTS_LEFT.then(32);
+
+impl Field {
+    const fn then(self, bits: u32) -> Self {
+        Self { shift: self.shift + self.bits, bits }
+    }
+
+    const fn mask(self) -> u64 {
+        ((1 << self.bits) - 1) << self.shift
+    }
+}
+
+/// The ids of a process's local state and inbox, and what a search asks most often about them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Word(pub u64);
+
+impl Word {
+    /// A process that is up, with an empty inbox and no request left.
+    pub fn of_local_state(local_state: u32, phase: Phase, has_timers: bool) -> Self {
+        let word = Self(0).with(LOCAL_STATE, local_state).with(HAS_TIMERS, has_timers.into());
+        word.with(PHASE, phase as u32)
+    }
+
+    fn get(self, field: Field) -> u32 {
+        ((self.0 & field.mask()) >> field.shift) as u32
+    }
+
+    fn with(self, field: Field, value: u32) -> Self {
+        Self(self.0 & !field.mask() | u64::from(value) << field.shift)
+    }
+
+    /// Id 0 is the empty inbox.
+    pub fn inbox(self) -> u32 {
+        self.get(INBOX)
+    }
+
+    pub fn with_inbox(self, inbox: u32) -> Self {
+        self.with(INBOX, inbox)
+    }
+
+    pub fn local_state(self) -> u32 {
+        self.get(LOCAL_STATE)
+    }
+
+    /// This word with the local state, phase and timers of `other`.
+    pub fn with_local_state_of(self, other: Self) -> Self {
+        let mask = LOCAL_STATE.mask() | HAS_TIMERS.mask() | PHASE.mask();
+        Self(self.0 & !mask | other.0 & mask)
+    }
+
+    pub fn has_timers(self) -> bool {
+        self.get(HAS_TIMERS) != 0
+    }
+
+    pub fn is(self, phase: Phase) -> bool {
+        self.get(PHASE) == phase as u32
+    }
+
+    pub fn phase(self) -> Phase {
+        [Phase::Idle, Phase::Waiting, Phase::Inside][self.get(PHASE) as usize]
+    }
+
+    pub fn status(self) -> Status {
+        [Status::Running, Status::Absent, Status::Crashed, Status::Gone][self.get(STATUS) as usize]
+    }
+
+    pub fn has(self, status: Status) -> bool {
+        self.get(STATUS) == status as u32
+    }
+
+    pub fn with_status(self, status: Status) -> Self {
+        self.with(STATUS, status as u32)
+    }
+
+    pub fn requests_left(self) -> u32 {
+        self.get(REQUESTS)
+    }
+
+    pub fn with_requests_left(self, requests: u32) -> Self {
+        self.with(REQUESTS, requests)
+    }
+
+    /// Only what never returns to an earlier value: requests left, phase and status together.
+    pub fn progress(self) -> Self {
+        Self(self.0 & (PHASE.mask() | STATUS.mask() | REQUESTS.mask()))
+    }
+}
+
+/// The word of the faults.
+impl Word {
+    pub fn fault_state(self) -> u32 {
+        self.get(FAULT_STATE)
+    }
+
+    pub fn with_fault_state(self, id: u32) -> Self {
+        self.with(FAULT_STATE, id)
+    }
+
+    pub fn faults_left(self) -> [u8; 4] {
+        self.get(FAULTS_LEFT).to_le_bytes()
+    }
+
+    pub fn with_faults_left(self, counts: [u8; 4]) -> Self {
+        self.with(FAULTS_LEFT, u32::from_le_bytes(counts))
+    }
+}

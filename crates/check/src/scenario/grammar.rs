@@ -1,0 +1,181 @@
+//! Reads commands and expectations from the words of a line.
+
+use mutexlab_core::{NodeId, Phase, Timer};
+use mutexlab_harness::setting::Target;
+use mutexlab_harness::{BadInput, bad_input, names};
+
+use super::statement::{Command, Expectation, Selector, Verb, kind_word};
+use super::words::Words;
+
+const EXPECTATIONS: [&str; 12] = [
+    "inside",
+    "waiting",
+    "idle",
+    "entries",
+    "messages",
+    "in-flight",
+    "quiet",
+    "state",
+    "ok",
+    "unsafe",
+    "stuck",
+    "misuse",
+];
+
+impl Words {
+    pub fn commands(&mut self, keyword: &str) -> Result<Vec<Command>, BadInput> {
+        let one = match keyword {
+            "deliver" if self.is_just_all() => Command::DeliverAll,
+            "deliver" => Command::Deliver(self.selector()?),
+            "lose" => Command::Lose(self.selector()?),
+            "settle" => Command::Settle,
+            "timer" => {
+                Command::Timer(self.target()?, self.take(|word| word.parse().ok().map(Timer)))
+            }
+            "notify" => {
+                let node = self.target()?;
+                self.skip(&["about", "of"]);
+                Command::Notify { node, about: self.maybe_target() }
+            }
+            "suspect" => {
+                self.peer_and_observer().map(|(peer, by)| Command::Suspect { peer, by })?
+            }
+            "trust" => self.peer_and_observer().map(|(peer, by)| Command::Trust { peer, by })?,
+            "cut" => self.link().map(|(from, to)| Command::Cut(from, to))?,
+            "heal" if self.rest.is_empty() || self.is_just_all() => Command::HealAll,
+            "heal" => self.link().map(|(from, to)| Command::Heal(from, to))?,
+            "partition" => self.partition()?,
+            "release" if self.rest.is_empty() => Command::At(Verb::Release, Target::Holder),
+            verb => {
+                let verb = match verb {
+                    "request" => Verb::Request,
+                    "release" => Verb::Release,
+                    transition => Verb::Transit(transition.parse()?),
+                };
+                return Ok(self
+                    .targets()?
+                    .into_iter()
+                    .map(|node| Command::At(verb, node))
+                    .collect());
+            }
+        };
+        Ok(vec![one])
+    }
+
+    pub fn expectation(&mut self, text: &str) -> Result<Expectation, BadInput> {
+        self.skip(&["verdict"]);
+        if let Ok(nodes) = self.targets_or_nobody() {
+            self.skip(&["is", "are"]);
+            let phase = self.phase().ok_or_else(|| self.unexpected("inside, waiting or idle"))?;
+            return Ok(Expectation::Phase(phase, nodes));
+        }
+        if let Some(phase) = self.phase() {
+            return Ok(Expectation::Phase(phase, self.targets_or_nobody()?));
+        }
+        let word = self.rest.pop_front().ok_or_else(|| self.unexpected("what must hold"))?;
+        Ok(match EXPECTATIONS[names::find("expectation", &word, &EXPECTATIONS)?] {
+            "entries" => Expectation::Entries(self.targets_or_nobody()?),
+            "messages" => Expectation::Messages(self.number()?, self.kind()),
+            "in-flight" => Expectation::InFlight(self.selector()?),
+            "quiet" => Expectation::Quiet,
+            "state" => self.state(text)?,
+            verdict => Expectation::Verdict(verdict.parse()?),
+        })
+    }
+
+    pub fn ids(&mut self) -> Result<Vec<NodeId>, BadInput> {
+        let id = |target| match target {
+            Target::Node(node) => Ok(node),
+            role => Err(bad_input!("name the {role} by its number here")),
+        };
+        self.targets()?.into_iter().map(id).collect()
+    }
+
+    fn maybe_target(&mut self) -> Option<Target> {
+        self.skip(&["node", "nodes", "and"]);
+        self.take(|word| match word {
+            "holder" => Some(Target::Holder),
+            "server" => Some(Target::Server),
+            _ => word.parse().ok().map(|index: u32| NodeId::new(index as usize).into()),
+        })
+    }
+
+    fn target(&mut self) -> Result<Target, BadInput> {
+        self.maybe_target().ok_or_else(|| self.unexpected("a node's number, `holder` or `server`"))
+    }
+
+    /// One target or more.
+    fn targets(&mut self) -> Result<Vec<Target>, BadInput> {
+        let mut targets = vec![self.target()?];
+        targets.extend(std::iter::from_fn(|| self.maybe_target()));
+        Ok(targets)
+    }
+
+    fn targets_or_nobody(&mut self) -> Result<Vec<Target>, BadInput> {
+        if self.skip(&["nobody", "none"]) { Ok(Vec::new()) } else { self.targets() }
+    }
+
+    fn link(&mut self) -> Result<(Target, Target), BadInput> {
+        self.skip(&["from"]);
+        let from = self.target()?;
+        self.skip(&["to", "/"]);
+        Ok((from, self.target()?))
+    }
+
+    fn end_of_link(&mut self) -> Result<Option<Target>, BadInput> {
+        if self.skip(&["all", "*"]) { Ok(None) } else { self.target().map(Some) }
+    }
+
+    fn kind(&mut self) -> Option<String> {
+        self.take(|word| word.starts_with(char::is_alphabetic).then(|| kind_word(word)))
+    }
+
+    fn selector(&mut self) -> Result<Selector, BadInput> {
+        // The kind may also come first, as in `deliver reply from 1 to 0`.
+        let links = ["from", "node", "all", "holder", "server"];
+        let starts_with_link = self.rest.front().is_some_and(|word| links.contains(&&**word));
+        let leading_kind = if starts_with_link { None } else { self.kind() };
+        self.skip(&["from"]);
+        let from = self.end_of_link()?;
+        self.skip(&["to", "/"]);
+        let to = self.end_of_link()?;
+        let kind = leading_kind.or_else(|| self.kind());
+        let skip = self.take(|word| word.parse::<usize>().ok()?.checked_sub(1)).unwrap_or(0);
+        Ok(Selector { from, to, kind, skip })
+    }
+
+    /// `1 at 0`. The word between is needed, since either order could be meant without it.
+    fn peer_and_observer(&mut self) -> Result<(Target, Target), BadInput> {
+        let peer = self.target()?;
+        if !self.skip(&["at", "by"]) {
+            return Err(self.unexpected("`at`"));
+        }
+        Ok((peer, self.target()?))
+    }
+
+    fn is_just_all(&mut self) -> bool {
+        self.rest.len() == 1 && self.skip(&["all", "*"])
+    }
+
+    fn partition(&mut self) -> Result<Command, BadInput> {
+        let mut sides = vec![self.targets()?];
+        while self.skip(&["/", "|"]) {
+            sides.push(self.targets()?);
+        }
+        Ok(Command::Partition(sides))
+    }
+
+    fn phase(&mut self) -> Option<Phase> {
+        let phases = [Phase::Idle, Phase::Waiting, Phase::Inside];
+        self.take(|word| phases.into_iter().find(|phase| phase.to_string() == word))
+    }
+
+    fn state(&mut self, text: &str) -> Result<Expectation, BadInput> {
+        self.example = "expect state 0 \"clock: 2\"";
+        let node = self.target()?;
+        let quoted = text.split_once('"').and_then(|(_, rest)| rest.strip_suffix('"'));
+        let quoted = quoted.ok_or_else(|| self.unexpected("a text in double quotes"))?;
+        self.rest.clear();
+        Ok(Expectation::State(node, quoted.to_owned()))
+    }
+}

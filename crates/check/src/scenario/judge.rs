@@ -1,0 +1,49 @@
+//! Judges the run so far.
+
+use mutexlab_harness::{Finding, Verdict};
+
+use super::interpreter::Interpreter;
+use crate::finding::{nodes_in_words, untimed};
+use crate::flood::{Flood, Probe};
+use crate::liveness::{Liveness, liveness_of};
+use crate::model::ProcessMisuse;
+
+impl Interpreter<'_> {
+    /// What has gone wrong so far. Waiters are judged as if every pause and cut ended now.
+    pub fn finding(&self) -> Option<Finding> {
+        self.flood().map(|it| it.finding()).or_else(|| self.finding_within(Liveness::THOROUGH))
+    }
+
+    /// The messages that multiply from here on, unless something worse has happened.
+    pub fn flood(&self) -> Option<Flood> {
+        let is_sound = self.world.observer.overlap.is_none() && self.misuse.is_none();
+        is_sound.then(|| Probe::THOROUGH.run(&self.world, &mut 0)).flatten()
+    }
+
+    /// What has gone wrong other than a flood, as far as it can be told in `max_bytes` of memory.
+    pub fn finding_within(&self, max_bytes: usize) -> Option<Finding> {
+        if let Some(overlap) = self.world.observer.overlap {
+            return Some(overlap.finding());
+        }
+        if let Some(ProcessMisuse { node, misuse }) = &self.misuse {
+            return Some(untimed(Verdict::Misuse, vec![*node], format!("node {node} {misuse}")));
+        }
+        match liveness_of(&self.world, max_bytes) {
+            Liveness::Served => None,
+            Liveness::Stuck(nodes) => {
+                let (wait, them) =
+                    if nodes.len() == 1 { ("waits", "it") } else { ("wait", "them") };
+                let story = format!(
+                    "{} {wait}, and nothing pending can serve {them}",
+                    nodes_in_words(&nodes)
+                );
+                Some(untimed(Verdict::Stuck, nodes, story))
+            }
+            Liveness::Unknown(nodes) => {
+                let story =
+                    format!("no way to serve {} was found, nor ruled out", nodes_in_words(&nodes));
+                Some(untimed(Verdict::Limit, nodes, story))
+            }
+        }
+    }
+}

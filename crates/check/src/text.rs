@@ -1,0 +1,154 @@
+//! A check's report as people read it.
+
+use std::fmt;
+
+use mutexlab_harness::Verdict;
+use mutexlab_text::layout::Align;
+use mutexlab_text::{figure, layout};
+
+use crate::report::{Coverage, Method, Report};
+
+/// The verdict, what was covered, and the counterexample. All of it can be given to `trace`, which
+/// reads from the scenario's first line on.
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{} on {} links: {}", self.algorithm, self.network, self.verdict)?;
+        if let Some(finding) = &self.finding {
+            writeln!(f, "Finding: {}.", finding.story.replace(char::is_control, " "))?;
+        }
+        let head = ["method", "nodes", "requests", "faults", "covered", "verdict"];
+        write!(f, "\n{}", table(head, [Align::Left; 6], self.covered.iter().map(row)))?;
+        let remarks = remarks(self);
+        if !remarks.is_empty() {
+            writeln!(f, "\n{}", remarks.join("\n"))?;
+        }
+        if let Some(scenario) = &self.scenario {
+            let origin = origin(self);
+            writeln!(f, "\n{origin} To replay and draw it, save it and run `trace` on the file.")?;
+            write!(f, "\n{scenario}")?;
+        }
+        Ok(())
+    }
+}
+
+fn remarks(report: &Report) -> Vec<String> {
+    let mut remarks = Vec::new();
+    if let Some(first) = report.refused.first() {
+        let sizes = sizes(&report.refused.iter().map(|it| it.nodes).collect::<Vec<_>>());
+        remarks.push(format!("It refuses {sizes} nodes. With {}: {}", first.nodes, first.reason));
+    }
+    if report.verdict == Verdict::Ok {
+        remarks.extend(report.assumes.iter().map(|clause| format!("This pass assumes: {clause}.")));
+    }
+    remarks.extend(report.command.iter().map(|it| format!("This command repeats it:\n  {it}")));
+    remarks
+}
+
+fn origin(report: &Report) -> &'static str {
+    let source = report.covered.iter().rfind(|coverage| coverage.verdict == report.verdict);
+    match source.map(|coverage| &coverage.method) {
+        _ if report.is_flooded() => "This run shows the messages multiply.",
+        _ if report.verdict == Verdict::Limit => "This run could not be judged.",
+        Some(Method::Exhaustive { .. }) => "This is a shortest run that shows it.",
+        _ => "This run was shrunk from a random one.",
+    }
+}
+
+fn row(coverage: &Coverage) -> [String; 6] {
+    let mut verdict = coverage.verdict.to_string();
+    let (method, requests, covered) = match coverage.method {
+        Method::Exhaustive { ref requests, states, limit } => {
+            match (coverage.verdict, limit) {
+                (Verdict::Limit, Some(limit)) => verdict = format!("not finished: out of {limit}"),
+                (Verdict::Limit, None) => verdict = "not tested: no server".to_owned(),
+                _ => {}
+            }
+            ("exhaustive", requests_in_words(requests), counted(states, "state", "states"))
+        }
+        Method::Random { schedules, .. } => {
+            ("random", "varied".to_owned(), counted(schedules, "schedule", "schedules"))
+        }
+        Method::Simulated { runs, entries } => {
+            let entries = counted(entries, "entry", "entries");
+            (
+                "simulated",
+                "saturated".to_owned(),
+                format!("{entries} in {}", counted(runs, "run", "runs")),
+            )
+        }
+    };
+    let faults = coverage.faults.clone().unwrap_or_else(|| "none".to_owned());
+    [method.to_owned(), sizes(&coverage.nodes), requests, faults, covered, verdict]
+}
+
+/// A line for each algorithm, and then the whole report of each that did not pass.
+pub fn overview(reports: &[Report]) -> String {
+    let head = ["algorithm", "links", "verdict", "states", "schedules", "entries", "remarks"];
+    let (words, number) = (Align::Left, Align::Right);
+    let columns = [words, words, words, number, number, number, words];
+    let mut text = table(head, columns, reports.iter().map(summary));
+    text += "\nCheck one by name to see exactly what was covered, and what a pass assumes.\n";
+    for report in reports.iter().filter(|report| report.verdict != Verdict::Ok) {
+        text += &format!("\n{report}");
+    }
+    text
+}
+
+fn summary(report: &Report) -> [String; 7] {
+    let (mut all_schedules, mut all_entries, mut unfinished) = (0, 0, 0);
+    for coverage in &report.covered {
+        match coverage.method {
+            Method::Exhaustive { limit, .. } => unfinished += u64::from(limit.is_some()),
+            Method::Random { schedules, .. } => all_schedules += schedules,
+            Method::Simulated { entries, .. } => all_entries += entries,
+        }
+    }
+    let remarks = [
+        report.covered.iter().any(|it| it.faults.is_some()).then(|| "with faults".to_owned()),
+        (!report.assumes.is_empty()).then(|| "under assumptions".to_owned()),
+        (!report.refused.is_empty()).then(|| "refuses some sizes".to_owned()),
+        (unfinished > 0).then(|| counted(unfinished, "search", "searches") + " not finished"),
+    ];
+    [
+        report.algorithm.clone(),
+        report.network.to_string(),
+        report.verdict.to_string(),
+        grouped(report.states),
+        grouped(all_schedules),
+        grouped(all_entries),
+        remarks.into_iter().flatten().collect::<Vec<_>>().join("; "),
+    ]
+}
+
+fn table<const COLUMNS: usize>(
+    head: [&str; COLUMNS],
+    columns: [Align; COLUMNS],
+    rows: impl Iterator<Item = [String; COLUMNS]>,
+) -> String {
+    let rows: Vec<_> = [head.map(String::from)].into_iter().chain(rows).collect();
+    layout::lines(&rows, &columns, 2).join("\n") + "\n"
+}
+
+/// "2..5, 7, 10"
+fn sizes(sizes: &[usize]) -> String {
+    let run = |run: &[usize]| match run {
+        [first, .., last] => format!("{first}..{last}"),
+        _ => run[0].to_string(),
+    };
+    sizes.chunk_by(|a, b| a + 1 == *b).map(run).collect::<Vec<_>>().join(", ")
+}
+
+fn requests_in_words(requests: &[usize]) -> String {
+    match requests.iter().all(|&count| count == requests[0]) {
+        true => format!("{} each", requests[0]),
+        false => requests.iter().map(usize::to_string).collect::<Vec<_>>().join("/"),
+    }
+}
+
+fn counted(count: u64, one: &str, many: &str) -> String {
+    format!("{} {}", grouped(count), if count == 1 { one } else { many })
+}
+
+fn grouped(count: u64) -> String {
+    figure::grouped(count as f64, 0)
+}

@@ -1,0 +1,10 @@
+//! Algorithms with a mistake in them. An option, `flaw`, picks which.
+
+mod common;
+mod permission;
+mod quorum;
+mod token;
+
+pub use permission::{Lamport, Ra};
+pub use quorum::Voter;
+pub use token::{Ring, Sk, Tree};

@@ -1,0 +1,90 @@
+//! Checks an algorithm from code: what `mutexlab check` does, and one line for a test.
+
+pub use mutexlab_check::{
+    AnyAlgorithm, Budget, Coverage, Faults, Inconclusive, Limit, Method, Plan, Refusal, Report,
+    Scenario, Victims,
+};
+use mutexlab_check::{Simulation, Simulator, Watcher};
+use mutexlab_core::MutexAlgorithm;
+pub use mutexlab_core::Phase;
+pub use mutexlab_harness::faults::{Change, Link, Notice, Transition};
+pub use mutexlab_harness::options::AlgorithmSpec;
+use mutexlab_harness::rows::Measurement;
+use mutexlab_harness::setting::Setting;
+pub use mutexlab_harness::trace::{Cause, Choice, MessageIndex, Step, Trace, TracedMessage};
+use mutexlab_harness::{BadInput, Verdict};
+
+use crate::algorithm::Algorithm;
+use crate::commands::program_name;
+use crate::experiment::quote;
+use crate::lab::Lab;
+
+/// Runs all of `mutexlab check` on `A` with its default options.
+///
+/// ```no_run
+/// # use mutexlab::algorithms::RicartAgrawala as MyLock;
+/// mutexlab::assert_correct::<MyLock>();
+/// ```
+///
+/// # Panics
+///
+/// If the verdict is not `ok`, with the report and its counterexample as the message.
+#[track_caller]
+pub fn assert_correct<A: MutexAlgorithm>() {
+    let algorithm = Lab::default().with::<A>().algorithm(A::ABOUT.name);
+    match algorithm.and_then(|algorithm| algorithm.check(&Plan::default())) {
+        Ok(report) => assert!(report.verdict == Verdict::Ok, "{report}"),
+        Err(error) => panic!("{error}"),
+    }
+}
+
+impl Algorithm {
+    /// Searches exhaustively, plays random schedules and simulates at saturation, up to the first
+    /// violation. A plan that names requests is that one search, and one that names faults leaves
+    /// out the simulations.
+    pub fn check(&self, plan: &Plan) -> Result<Report, BadInput> {
+        self.check_watched(plan, &|_| ())
+    }
+
+    pub(crate) fn check_watched(&self, plan: &Plan, watcher: Watcher) -> Result<Report, BadInput> {
+        let mut report =
+            mutexlab_check::check(&self.subject(), plan, Some(&Compare(self)), watcher)?;
+        if let Some(remedy) = report.inconclusive().and_then(remedy)
+            && let Some(finding) = &mut report.finding
+        {
+            finding.story += &format!("; {remedy}");
+        }
+        Ok(report)
+    }
+}
+
+/// The flag that would let the check go further.
+fn remedy(reason: Inconclusive) -> Option<String> {
+    match reason {
+        Inconclusive::NoneFinished(_, limit) => Some(format!(
+            "raise --max-{limit}. If that never helps, the algorithm has state that never repeats, \
+             such as a counter"
+        )),
+        Inconclusive::NoFaultOccurred => Some("raise --steps".to_owned()),
+        Inconclusive::Unfinished(_) | Inconclusive::NoServer(_) => None,
+    }
+}
+
+/// Simulates as `compare` does, so that its command repeats the run.
+struct Compare<'a>(&'a Algorithm);
+
+impl Simulator for Compare<'_> {
+    fn run(&self, setting: &Setting, seed: u64) -> Result<Measurement, BadInput> {
+        self.0.run(setting, seed)
+    }
+
+    fn command(&self, simulation: &Simulation) -> String {
+        let Simulation { nodes, entries, cs, latency, network, seed } = simulation;
+        format!(
+            "{} compare -a {} -n {nodes} --engine sim --load saturated --cs {cs} \
+             --latency {latency} --network {network} --entries {entries} --seed {seed} --runs 1",
+            quote(&program_name()),
+            quote(&self.0.spec().to_string()),
+        )
+    }
+}
