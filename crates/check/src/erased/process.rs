@@ -2,7 +2,9 @@
 
 use std::hash::{Hash, Hasher};
 
-use mutexlab_core::{Input, Misuse, MutexAlgorithm, NodeId, Outbox, Phase, Process, TimerChange};
+use mutexlab_core::{
+    Input, Misuse, MutexAlgorithm, NodeId, Outbox, Phase, Process, Recipient, TimerChange,
+};
 
 use super::message::AnyMessage;
 use super::panics::silencing_panics;
@@ -14,6 +16,20 @@ pub(crate) struct Effects {
     /// Each message with its receiver, in the order of sending.
     pub sent: Vec<(NodeId, AnyMessage)>,
     pub timers: Vec<TimerChange>,
+}
+
+impl Effects {
+    /// The receivers of a broadcast share one message. [`Outbox::sent`] would copy it for each,
+    /// which slows random schedules.
+    fn send(&mut self, recipient: Recipient, message: AnyMessage, me: NodeId, processes: usize) {
+        match recipient {
+            Recipient::One(to) | Recipient::Also(to) => self.sent.push((to, message)),
+            Recipient::Others => {
+                let others = NodeId::all(processes).filter(|&to| to != me);
+                self.sent.extend(others.map(|to| (to, message.clone())));
+            }
+        }
+    }
 }
 
 trait ErasedProcess: Value {
@@ -45,7 +61,9 @@ impl<A: MutexAlgorithm> ErasedProcess for Process<A> {
         let mut out = Outbox::new(self.id(), processes);
         Process::step(self, input, &mut out)?;
         effects.timers.extend_from_slice(out.timers());
-        effects.sent.extend(out.sent().into_iter().map(|(to, it)| (to, AnyMessage::new(it))));
+        for (recipient, message) in out.outgoing().drain(..) {
+            effects.send(recipient, AnyMessage::new(message), self.id(), processes);
+        }
         Ok(())
     }
 
