@@ -1,15 +1,21 @@
 //! Carries out what the model of faults asks for, on a cluster that has no clock.
 
-use mutexlab_core::NodeId;
+use mutexlab_core::{Misuse, NodeId};
 use mutexlab_harness::faults::{Effect, Link, Notice};
 use mutexlab_harness::trace::Cause;
 
-use super::Broken;
+/// A process broke a rule of the trait, which ends the run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ProcessMisuse {
+    pub node: NodeId,
+    pub misuse: Misuse,
+}
 
 /// A cluster's processes and inboxes, in whatever form they are kept.
 pub(crate) trait Cluster {
-    /// `cause` happens at `node`. If it has an input, the node takes a step, and what it sends is posted.
-    fn happen(&mut self, node: NodeId, cause: Cause) -> Result<(), Broken>;
+    /// `cause` happens at `node`. If it has an input, the node takes a step and its messages
+    /// are posted.
+    fn happen(&mut self, node: NodeId, cause: Cause) -> Result<(), ProcessMisuse>;
 
     /// Puts `notice` on `link`.
     fn notify(&mut self, link: Link, notice: Notice);
@@ -17,7 +23,7 @@ pub(crate) trait Cluster {
     /// Gives `node` its initial state, no timers and an empty inbox.
     fn reset(&mut self, node: NodeId, cause: Cause);
 
-    fn carry_out(&mut self, effects: &[Effect]) -> Result<(), Broken> {
+    fn carry_out(&mut self, effects: &[Effect]) -> Result<(), ProcessMisuse> {
         for effect in effects {
             match *effect {
                 Effect::Reset(node, cause) => self.reset(node, cause),

@@ -5,62 +5,28 @@ use std::mem;
 
 use mutexlab_core::{Input, NodeId, Phase, Timer};
 use mutexlab_harness::faults::{Change, FaultState, Link, Notice, Status, Transition};
-use mutexlab_harness::trace::{Cause, MessageIndex};
-use mutexlab_harness::{BadInput, Network};
+use mutexlab_harness::trace::Cause;
 
-use super::{Broken, Cluster, Content, Envelope, Inbox, Site};
-use crate::Subject;
-use crate::subject::{AnyMessage, AnyProcess, Effects};
+use super::cluster::{Cluster, ProcessMisuse};
+use super::envelope::{Content, Envelope, SentMessage};
+use super::inbox::Inbox;
+use super::local_state::LocalState;
+use super::observer::Observer;
+use super::safety::Overlap;
+use super::setup::Setup;
+use crate::erased::{AnyMessage, Effects};
 
-/// A cluster before it starts, and its network.
-#[derive(Clone)]
-pub(crate) struct Setup {
-    /// How many of the processes request.
-    pub nodes: usize,
-    pub network: Network,
-    pub initial: Vec<AnyProcess>,
-}
-
-impl Setup {
-    pub fn new(subject: &Subject, nodes: usize, network: Network) -> Result<Self, BadInput> {
-        Ok(Self { nodes, network, initial: subject.cluster(nodes)? })
-    }
-
-    pub fn processes(&self) -> usize {
-        self.initial.len()
-    }
-}
-
-/// A message in flight, with its place in the order of sending.
-#[derive(Clone, Debug)]
-pub(crate) struct Posted {
-    pub index: MessageIndex,
-    pub message: AnyMessage,
-}
-
-/// Is told what happens in a [`World`].
-#[allow(unused_variables, reason = "each observer picks what it needs")]
-pub(crate) trait Observer {
-    /// `node` is about to send this, in the step that is reported next.
-    fn sent(&mut self, from: NodeId, to: NodeId, message: &AnyMessage) {}
-
-    /// Something happened at `node`. Its process is `None` while it is down.
-    fn stepped(&mut self, node: NodeId, cause: Cause, process: Option<&AnyProcess>) {}
-
-    /// A message or a notice is now on the link.
-    fn in_flight(&mut self, from: NodeId, to: NodeId) {}
-}
-
-impl Observer for () {}
+/// Where an envelope is: in whose inbox, and at which position.
+pub(crate) type InboxPosition = (NodeId, usize);
 
 /// The processes, and all that is in flight between them.
 pub(crate) struct World<'a, O> {
     pub setup: &'a Setup,
     pub observer: O,
     faults: FaultState,
-    sites: Vec<Site>,
+    local_states: Vec<LocalState>,
     phases: Vec<Phase>,
-    inboxes: Vec<Inbox<Posted>>,
+    inboxes: Vec<Inbox<SentMessage>>,
     sent: usize,
     in_flight: usize,
     effects: Effects,
@@ -74,7 +40,7 @@ impl<'a, O: Observer> World<'a, O> {
             setup,
             observer,
             faults: FaultState::new(processes, absent),
-            sites: setup.initial.iter().cloned().map(Site::new).collect(),
+            local_states: setup.initial.iter().cloned().map(LocalState::new).collect(),
             phases: vec![Phase::Idle; processes],
             inboxes: vec![Inbox::default(); processes],
             sent: 0,
@@ -84,7 +50,7 @@ impl<'a, O: Observer> World<'a, O> {
     }
 
     /// Starts every process that is not absent.
-    pub fn start(&mut self) -> Result<(), Broken> {
+    pub fn start(&mut self) -> Result<(), ProcessMisuse> {
         self.faults.ids().try_for_each(|node| {
             let effects = self.faults.start(node);
             self.carry_out(&effects)
@@ -92,7 +58,7 @@ impl<'a, O: Observer> World<'a, O> {
     }
 
     pub fn processes(&self) -> usize {
-        self.sites.len()
+        self.local_states.len()
     }
 
     pub fn faults(&self) -> &FaultState {
@@ -107,13 +73,13 @@ impl<'a, O: Observer> World<'a, O> {
         transition.is_allowed(self.status(node), self.phase(node))
     }
 
-    pub fn apply(&mut self, change: Change) -> Result<(), Broken> {
+    pub fn apply(&mut self, change: Change) -> Result<(), ProcessMisuse> {
         let effects = self.faults.apply(change);
         self.carry_out(&effects)
     }
 
     /// The link's receiver takes in `notice`.
-    pub fn hear(&mut self, link: Link, notice: Notice) -> Result<(), Broken> {
+    pub fn hear(&mut self, link: Link, notice: Notice) -> Result<(), ProcessMisuse> {
         self.faults.hear(link, notice).map_or(Ok(()), |cause| self.happen(link.to, cause))
     }
 
@@ -124,7 +90,7 @@ impl<'a, O: Observer> World<'a, O> {
             setup,
             observer,
             faults: self.faults.healed(),
-            sites: self.sites.clone(),
+            local_states: self.local_states.clone(),
             phases: self.phases.clone(),
             inboxes: self.inboxes.clone(),
             sent,
@@ -133,11 +99,11 @@ impl<'a, O: Observer> World<'a, O> {
         }
     }
 
-    pub fn site(&self, node: NodeId) -> &Site {
-        &self.sites[node.index()]
+    pub fn local_state(&self, node: NodeId) -> &LocalState {
+        &self.local_states[node.index()]
     }
 
-    pub fn inbox(&self, node: NodeId) -> &Inbox<Posted> {
+    pub fn inbox(&self, node: NodeId) -> &Inbox<SentMessage> {
         &self.inboxes[node.index()]
     }
 
@@ -147,6 +113,19 @@ impl<'a, O: Observer> World<'a, O> {
 
     pub fn phase(&self, node: NodeId) -> Phase {
         self.phases[node.index()]
+    }
+
+    /// Whether `node` is in `phase` and can take a step.
+    pub fn is_running_in(&self, node: NodeId, phase: Phase) -> bool {
+        self.status(node) == Status::Running && self.phase(node) == phase
+    }
+
+    pub fn is_server(&self, node: NodeId) -> bool {
+        self.local_state(node).process.is_server(self.setup.nodes)
+    }
+
+    pub fn is_unsafe(&self) -> bool {
+        Overlap::among(self.nodes_that_are(Phase::Inside)).is_some()
     }
 
     /// The nodes in `phase`. One that is down is idle.
@@ -163,61 +142,72 @@ impl<'a, O: Observer> World<'a, O> {
         self.in_flight
     }
 
+    pub fn envelope(&self, (to, position): InboxPosition) -> &Envelope<SentMessage> {
+        &self.inbox(to).envelopes()[position]
+    }
+
+    /// Everything in flight: the notices, and then the messages from the oldest on.
+    pub fn oldest_first(&self) -> Vec<InboxPosition> {
+        let inbox = |to| (0..self.inbox(to).envelopes().len()).map(move |position| (to, position));
+        let mut places: Vec<_> = NodeId::all(self.processes()).flat_map(inbox).collect();
+        places.sort_by_key(|&place| self.envelope(place).message().map(|sent| sent.index));
+        places
+    }
+
     /// The timers that may run out now under the timing assumption.
     pub fn due_timers(&self) -> Vec<(NodeId, Timer)> {
         if self.in_flight > 0 {
             return Vec::new();
         }
         let someone_is_inside = self.phases.contains(&Phase::Inside);
-        let due = |node| self.site(node).due_timers(someone_is_inside).map(move |it| (node, it));
+        let due =
+            |node| self.local_state(node).due_timers(someone_is_inside).map(move |it| (node, it));
         NodeId::all(self.processes()).flat_map(due).collect()
     }
 
     /// A digest of the state, by which a run notices that it goes round in circles. No verdict
     /// rests on it.
     pub fn fingerprint(&self) -> u64 {
-        let inputs = |inbox: &Inbox<Posted>| -> Vec<_> {
+        let inputs = |inbox: &Inbox<SentMessage>| -> Vec<_> {
             inbox.envelopes().iter().map(Envelope::opened).collect()
         };
         let inboxes: Vec<_> = self.inboxes.iter().map(inputs).collect();
-        BuildHasherDefault::<DefaultHasher>::new().hash_one((&self.sites, inboxes))
+        BuildHasherDefault::<DefaultHasher>::new().hash_one((&self.local_states, inboxes))
     }
 
     /// Where in the inbox of `to` the first envelope is that may arrive now and that `fits`.
     pub fn find_arrival(
         &self,
         to: NodeId,
-        fits: impl Fn(&Envelope<Posted>) -> bool,
+        fits: impl Fn(&Envelope<SentMessage>) -> bool,
     ) -> Option<usize> {
         let inbox = self.inbox(to);
         inbox.arrivals(self.setup.network).find(|&position| fits(&inbox.envelopes()[position]))
     }
 
     /// Hands `to` the envelope at `position` of its inbox.
-    pub fn deliver(&mut self, to: NodeId, position: usize) -> Result<(), Broken> {
+    pub fn deliver(&mut self, to: NodeId, position: usize) -> Result<(), ProcessMisuse> {
         let envelope = self.take(to, position);
         match &envelope.content {
-            Content::Message(posted) => {
-                self.step(to, &envelope.opened(), Cause::Deliver(posted.index))
-            }
+            Content::Message(sent) => self.step(to, &envelope.opened(), Cause::Deliver(sent.index)),
             &Content::Notice(notice) => self.hear(Link { from: envelope.from, to }, notice),
         }
     }
 
     /// Drops the envelope at `position` of the inbox of `to`.
     pub fn lose(&mut self, to: NodeId, position: usize) {
-        if let Content::Message(posted) = self.take(to, position).content {
-            self.report(to, Cause::Lose(posted.index));
+        if let Content::Message(sent) = self.take(to, position).content {
+            self.report(to, Cause::Lose(sent.index));
         }
     }
 
     /// Tells the observer of something that happened at `node`.
     fn report(&mut self, node: NodeId, cause: Cause) {
-        let process = self.is_up(node).then(|| &self.sites[node.index()].process);
+        let process = self.is_up(node).then(|| &self.local_states[node.index()].process);
         self.observer.stepped(node, cause, process);
     }
 
-    fn take(&mut self, to: NodeId, position: usize) -> Envelope<Posted> {
+    fn take(&mut self, to: NodeId, position: usize) -> Envelope<SentMessage> {
         self.in_flight -= 1;
         self.inboxes[to.index()].remove(position)
     }
@@ -227,11 +217,11 @@ impl<'a, O: Observer> World<'a, O> {
         node: NodeId,
         input: &Input<AnyMessage>,
         cause: Cause,
-    ) -> Result<(), Broken> {
+    ) -> Result<(), ProcessMisuse> {
         let mut effects = mem::take(&mut self.effects);
-        let site = &mut self.sites[node.index()];
-        let outcome = site.step(input, self.phases.len(), &mut effects);
-        self.phases[node.index()] = site.process.phase();
+        let local_state = &mut self.local_states[node.index()];
+        let outcome = local_state.step(input, self.phases.len(), &mut effects);
+        self.phases[node.index()] = local_state.process.phase();
         for (to, message) in &effects.sent {
             self.observer.sent(node, *to, message);
         }
@@ -240,35 +230,31 @@ impl<'a, O: Observer> World<'a, O> {
             self.send(node, to, message);
         }
         self.effects = effects;
-        outcome.map_err(|misuse| Broken { node, misuse })
+        outcome.map_err(|misuse| ProcessMisuse { node, misuse })
     }
 
     fn send(&mut self, from: NodeId, to: NodeId, message: AnyMessage) {
         let index = self.sent;
         self.sent += 1;
         if self.faults.carries(Link { from, to }) {
-            self.post(to, Envelope { from, content: Content::Message(Posted { index, message }) });
+            self.post(
+                to,
+                Envelope { from, content: Content::Message(SentMessage { index, message }) },
+            );
         } else {
             self.report(to, Cause::Lose(index));
         }
     }
 
-    fn post(&mut self, to: NodeId, envelope: Envelope<Posted>) {
+    fn post(&mut self, to: NodeId, envelope: Envelope<SentMessage>) {
         self.observer.in_flight(envelope.from, to);
         self.in_flight += 1;
         self.inboxes[to.index()].push(envelope);
     }
 }
 
-impl Envelope<Posted> {
-    /// What its receiver is given.
-    pub fn opened(&self) -> Input<AnyMessage> {
-        self.input(|posted| posted.message.clone())
-    }
-}
-
 impl<O: Observer> Cluster for World<'_, O> {
-    fn happen(&mut self, node: NodeId, cause: Cause) -> Result<(), Broken> {
+    fn happen(&mut self, node: NodeId, cause: Cause) -> Result<(), ProcessMisuse> {
         match cause.input() {
             Some(input) => return self.step(node, &input, cause),
             None => self.report(node, cause),
@@ -281,7 +267,7 @@ impl<O: Observer> Cluster for World<'_, O> {
     }
 
     fn reset(&mut self, node: NodeId, cause: Cause) {
-        self.sites[node.index()] = Site::new(self.setup.initial[node.index()].clone());
+        self.local_states[node.index()] = LocalState::new(self.setup.initial[node.index()].clone());
         self.phases[node.index()] = Phase::Idle;
         self.report(node, cause);
         while !self.inbox(node).envelopes().is_empty() {

@@ -3,12 +3,10 @@
 use mutexlab_harness::Verdict;
 use rustc_hash::FxHashMap;
 
-use super::memo::Memo;
-use super::meter::{Meter, Tab};
 use super::space::Space;
-use super::store::Store;
-use super::word::Word;
-use crate::Limit;
+use super::usage::{ClassUsage, Usage};
+use crate::budget::Limit;
+use crate::packed::{Memo, Store, Word};
 
 /// How many states are expanded at a time, between two looks at the budget.
 const STATES_PER_ROUND: usize = 64;
@@ -20,7 +18,7 @@ const WAY_OUT: u32 = u32::MAX;
 pub(super) type Batch = Vec<Word>;
 
 /// The memory that a batch holds while it waits for its class, with its place in the queue.
-pub(super) fn weight(batch: &[Word], space: &Space) -> usize {
+pub(super) fn batch_bytes(batch: &[Word], space: &Space) -> usize {
     const BOOKKEEPING_BYTES: usize = 256;
     size_of_val(batch) + size_of::<Word>() * space.width() + BOOKKEEPING_BYTES
 }
@@ -61,21 +59,21 @@ impl Exits {
 pub(super) fn explore(
     space: &Space,
     memo: &mut Memo,
-    meter: &Meter,
+    usage: &Usage,
     seeds: Vec<Batch>,
 ) -> Result<Explored, Limit> {
-    let mut tab = Tab::new(meter);
+    let mut class_usage = ClassUsage::new(usage);
     let mut class = Class::new(space, memo);
     for batch in seeds {
         for seeds in batch.chunks(4 * STATES_PER_ROUND * space.width()) {
             class.states.insert_batch(seeds, space.width(), |_| ());
-            tab.report(class.states.len(), class.bytes(), class.memo)?;
+            class_usage.report(class.states.len(), class.bytes(), class.memo)?;
         }
-        meter.release(weight(&batch, space));
+        usage.release(batch_bytes(&batch, space));
     }
     while class.leads.len() < class.states.len() {
         class.expand_round();
-        tab.report(class.states.len(), class.bytes(), class.memo)?;
+        class_usage.report(class.states.len(), class.bytes(), class.memo)?;
     }
     let verdict = if class.exits.misuse {
         Verdict::Misuse
@@ -86,7 +84,7 @@ pub(super) fn explore(
     };
     for batch in &mut class.exits.batches {
         batch.shrink_to_fit();
-        meter.hold(weight(batch, space));
+        usage.hold(batch_bytes(batch, space));
     }
     Ok(Explored { verdict, exits: class.exits.batches })
 }

@@ -1,0 +1,80 @@
+//! The state of a replay, and the processes that a scenario's names stand for in it.
+
+use mutexlab_core::{NodeId, Phase};
+use mutexlab_harness::faults::{Link, Status};
+use mutexlab_harness::setting::Target;
+use mutexlab_harness::{BadInput, bad_input, refuse};
+
+use super::recorder::Recorder;
+use crate::model::{ProcessMisuse, Setup, World};
+
+/// The most steps in one replay.
+const MAX_STEPS: usize = 100_000;
+/// The most text in one replay. States that keep growing would fill the memory in fewer steps.
+const MAX_TEXT_MIB: usize = 128;
+
+/// A world in which a scenario picks the steps.
+pub(super) struct Interpreter<'a> {
+    pub world: World<'a, Recorder>,
+    /// The misuse that ended the run.
+    pub misuse: Option<ProcessMisuse>,
+}
+
+impl<'a> Interpreter<'a> {
+    /// A cluster that has started.
+    pub fn new(setup: &'a Setup, absent: &[NodeId]) -> Self {
+        let mut world = World::new(setup, absent, Recorder::default());
+        let misuse = world.start().err();
+        Self { world, misuse }
+    }
+
+    pub fn check_length(&self) -> Result<(), BadInput> {
+        let Recorder { steps, messages, .. } = &self.world.observer;
+        if steps.len().max(messages.len()) > MAX_STEPS {
+            refuse!("the run goes on past {MAX_STEPS} steps or messages, the most in a scenario");
+        }
+        if self.world.observer.text_bytes > MAX_TEXT_MIB << 20 {
+            refuse!(
+                "the run's states and messages pass {MAX_TEXT_MIB} MiB, the most in a scenario"
+            );
+        }
+        Ok(())
+    }
+
+    pub fn resolve(&self, target: Target) -> Result<NodeId, BadInput> {
+        let world = &self.world;
+        let serves = |&node: &NodeId| world.is_server(node);
+        let mut all = NodeId::all(world.processes());
+        match target {
+            Target::Node(node) if node.index() < world.processes() => Ok(node),
+            Target::Node(node) => {
+                refuse!("there is no node {node}; the ids go from 0 to {}", world.processes() - 1)
+            }
+            Target::Holder => {
+                let mut latest_first = world.observer.entries.iter().rev().copied();
+                let holder = latest_first.find(|&node| world.phase(node) == Phase::Inside);
+                holder.ok_or_else(|| bad_input!("nobody is inside, so there is no holder"))
+            }
+            Target::Server => {
+                let live = all.clone().filter(|&node| world.is_up(node)).find(serves);
+                live.or_else(|| all.find(serves)).ok_or_else(|| bad_input!("there is no server"))
+            }
+        }
+    }
+
+    pub fn resolve_all(&self, targets: &[Target]) -> Result<Vec<NodeId>, BadInput> {
+        targets.iter().map(|&target| self.resolve(target)).collect()
+    }
+
+    pub fn link(&self, from: Target, to: Target) -> Result<Link, BadInput> {
+        let link = Link { from: self.resolve(from)?, to: self.resolve(to)? };
+        if link.from == link.to {
+            refuse!("it names node {} twice", link.to);
+        }
+        Ok(link)
+    }
+
+    pub fn is_paused(&self, node: NodeId) -> bool {
+        self.world.status(node) == Status::Paused
+    }
+}
