@@ -1,15 +1,18 @@
 //! Whether the two engines agree at `compare`'s default settings, given the same seed and entries.
 //!
 //! They should count the same messages, and their median synchronization delays should be within
-//! a tenth of each other.
+//! a tenth of each other. The benchmark fails otherwise.
+
+use std::process::ExitCode;
 
 use mutexlab::setting::Load;
 use mutexlab::{Engine, Lab, Metric, Setting};
 
-fn main() {
+fn main() -> ExitCode {
     if !mutexlab_benches::is_selected("agreement") {
-        return;
+        return ExitCode::SUCCESS;
     }
+    let mut all_agree = true;
     println!("{:33}{:>18}{:>32}", "agreement of the engines", "messages", "median sync delay, ms");
     println!("{:33}{:>9}{:>9}{:>12}{:>10}{:>10}", "", "threads", "sim", "threads", "sim", "ratio");
     for (name, load) in [("light", Load::Light), ("saturated", Load::SATURATED)] {
@@ -28,6 +31,8 @@ fn main() {
                 agree &= (measured / simulated - 1.0).abs() <= 0.1;
             }
             println!("{}", if agree { "" } else { "  they differ; is the machine busy?" });
+            all_agree &= agree;
         }
     }
+    if all_agree { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

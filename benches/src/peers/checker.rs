@@ -149,7 +149,7 @@ impl<A: MutexAlgorithm> Model for Peer<A> {
 
 #[cfg(test)]
 mod tests {
-    use mutexlab_algorithms::{RicartAgrawala, Shelf, Visitor, visit_all};
+    use mutexlab_algorithms::{Group, RicartAgrawala, Visitor, visit_all};
 
     use super::*;
 
@@ -169,8 +169,8 @@ mod tests {
         struct Compare;
 
         impl Visitor for Compare {
-            fn visit<A: MutexAlgorithm>(&mut self, shelf: Shelf) {
-                if shelf != Shelf::Recovering {
+            fn visit<A: MutexAlgorithm>(&mut self, group: Group) {
+                if group != Group::Recovering {
                     assert_eq!(ours::<A>(3, 2), stateright_dfs::<A>(3, 2), "{}", A::ABOUT.name);
                 }
             }

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use mutexlab_algorithms::{Shelf, Visitor};
+use mutexlab_algorithms::{Group, Visitor};
 use mutexlab_core::{About, MutexAlgorithm};
 use mutexlab_harness::options::{AlgorithmSpec, default_fields};
 use mutexlab_harness::{BadInput, names, refuse};
@@ -20,7 +20,7 @@ pub struct Lab {
 struct Registration {
     about: About,
     /// `None` for an algorithm that is not built in.
-    shelf: Option<Shelf>,
+    group: Option<Group>,
     default_options: fn() -> Map<String, Value>,
     configure: fn(AlgorithmSpec) -> Result<Algorithm, BadInput>,
 }
@@ -31,8 +31,8 @@ impl Lab {
         struct Collect(Lab);
 
         impl Visitor for Collect {
-            fn visit<A: MutexAlgorithm>(&mut self, shelf: Shelf) {
-                self.0.add::<A>(Some(shelf));
+            fn visit<A: MutexAlgorithm>(&mut self, group: Group) {
+                self.0.add::<A>(Some(group));
             }
         }
 
@@ -48,10 +48,10 @@ impl Lab {
         self
     }
 
-    fn add<A: MutexAlgorithm>(&mut self, shelf: Option<Shelf>) {
+    fn add<A: MutexAlgorithm>(&mut self, group: Option<Group>) {
         self.registrations.push(Registration {
             about: A::ABOUT,
-            shelf,
+            group,
             default_options: default_fields::<A>,
             configure: Algorithm::new::<A>,
         });
@@ -72,15 +72,15 @@ impl Lab {
     /// The algorithm that `spec` names, or each in a group: `all`, `default` (the core ones and those
     /// added), `core`, `plain` (all but the recovering ones) or `recovering`.
     pub fn algorithms(&self, spec: &str) -> Result<Vec<Algorithm>, BadInput> {
-        let in_group: fn(Option<Shelf>) -> bool = match names::normalize(spec).as_str() {
+        let in_group: fn(Option<Group>) -> bool = match names::normalize(spec).as_str() {
             "all" => |_| true,
-            "default" => |shelf| matches!(shelf, None | Some(Shelf::Core)),
-            "core" => |shelf| shelf == Some(Shelf::Core),
-            "plain" => |shelf| shelf != Some(Shelf::Recovering),
-            "recovering" => |shelf| shelf == Some(Shelf::Recovering),
+            "default" => |group| matches!(group, None | Some(Group::Core)),
+            "core" => |group| group == Some(Group::Core),
+            "plain" => |group| group != Some(Group::Recovering),
+            "recovering" => |group| group == Some(Group::Recovering),
             _ => return Ok(vec![self.algorithm(spec)?]),
         };
-        let members = self.registrations.iter().filter(|registered| in_group(registered.shelf));
+        let members = self.registrations.iter().filter(|registered| in_group(registered.group));
         members.map(|registered| self.algorithm(registered.about.name)).collect()
     }
 
@@ -94,7 +94,7 @@ impl Lab {
         let name = algorithm.about().name;
         self.registrations
             .iter()
-            .any(|registered| registered.about.name == name && registered.shelf.is_some())
+            .any(|registered| registered.about.name == name && registered.group.is_some())
     }
 
     /// Each algorithm's options by name with their defaults, in the order of [`abouts`](Self::abouts).

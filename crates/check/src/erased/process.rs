@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use mutexlab_core::{
-    Input, Misuse, MutexAlgorithm, NodeId, Outbox, Phase, Process, Recipient, TimerChange,
+    Dispatch, Input, Misuse, MutexAlgorithm, NodeId, Outbox, Outgoing, Phase, Process, TimerChange,
 };
 
 use super::message::AnyMessage;
@@ -16,20 +16,6 @@ pub(crate) struct Effects {
     /// Each message with its receiver, in the order of sending.
     pub sent: Vec<(NodeId, AnyMessage)>,
     pub timers: Vec<TimerChange>,
-}
-
-impl Effects {
-    /// The receivers of a broadcast share one message. [`Outbox::sent`] would copy it for each,
-    /// which slows random schedules.
-    fn send(&mut self, recipient: Recipient, message: AnyMessage, me: NodeId, processes: usize) {
-        match recipient {
-            Recipient::One(to) | Recipient::Also(to) => self.sent.push((to, message)),
-            Recipient::Others => {
-                let others = NodeId::all(processes).filter(|&to| to != me);
-                self.sent.extend(others.map(|to| (to, message.clone())));
-            }
-        }
-    }
 }
 
 trait ErasedProcess: Value {
@@ -61,8 +47,10 @@ impl<A: MutexAlgorithm> ErasedProcess for Process<A> {
         let mut out = Outbox::new(self.id(), processes);
         Process::step(self, input, &mut out)?;
         effects.timers.extend_from_slice(out.timers());
-        for (recipient, message) in out.outgoing().drain(..) {
-            effects.send(recipient, AnyMessage::new(message), self.id(), processes);
+        // The receivers of a broadcast share the erased message.
+        for Outgoing { receivers, continues, message } in out.drain_outgoing() {
+            let outgoing = Outgoing { receivers, continues, message: AnyMessage::new(message) };
+            outgoing.for_each(|to, message| effects.sent.push((to, message)));
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 //! edge kept, and `stuck` by its definition.
 
 use indexmap::IndexSet;
-use mutexlab_algorithms::{Shelf, Visitor, visit_all};
+use mutexlab_algorithms::{Group, Visitor, visit_all};
 use mutexlab_core::{Input, MutexAlgorithm, NodeId, Phase, Tolerates};
 use mutexlab_harness::faults::Status;
 use mutexlab_harness::{Network, Verdict};
@@ -171,7 +171,7 @@ fn verdicts_counts_and_lengths_match_a_plain_search() {
     struct Algorithms(Vec<AnyAlgorithm>);
 
     impl Visitor for Algorithms {
-        fn visit<A: MutexAlgorithm>(&mut self, _: Shelf) {
+        fn visit<A: MutexAlgorithm>(&mut self, _: Group) {
             self.0.push(AnyAlgorithm::of::<A>());
         }
     }

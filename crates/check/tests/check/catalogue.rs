@@ -1,6 +1,6 @@
 //! The built-in algorithms and the flawed ones, by the names that a scenario gives them.
 
-use mutexlab_algorithms::{Shelf, Visitor, visit_all};
+use mutexlab_algorithms::{Group, Visitor, visit_all};
 use mutexlab_check::{AnyAlgorithm, Simulation, Simulator};
 use mutexlab_core::MutexAlgorithm;
 use mutexlab_harness::BadInput;
@@ -44,7 +44,7 @@ impl Lookup {
 }
 
 impl Visitor for Lookup {
-    fn visit<A: MutexAlgorithm>(&mut self, _: Shelf) {
+    fn visit<A: MutexAlgorithm>(&mut self, _: Group) {
         self.offer::<A>(|_| None);
     }
 }

@@ -65,9 +65,7 @@ impl State {
 
     /// The nodes that have queued a request of `node`, or to which one is travelling.
     fn waits_at(&self, node: NodeId) -> Vec<NodeId> {
-        let queued = |&other: &NodeId| {
-            other != node && self.node(other).queue().iter().any(|waiter| waiter == node)
-        };
+        let queued = |&other: &NodeId| other != node && self.node(other).queue().contains(&node);
         let flying = self.in_flight.iter().filter(|(from, _, message)| match message {
             Message::Request(requester) => *requester == node,
             Message::TokenAndRequest => *from == node,
@@ -97,7 +95,7 @@ fn fathers_form_a_forest_whose_roots_hold_or_want_the_token() {
             let ancestors = successors(node.father(), |&father| state.node(father).father());
             assert!(ancestors.take(3).count() < 3, "a cycle above {id}: {state:#?}");
 
-            let queues_itself = node.queue().iter().any(|waiter| waiter == id);
+            let queues_itself = node.queue().contains(&id);
             assert_eq!(queues_itself, state.phase(id) == Phase::Waiting, "{id}: {state:#?}");
             let holds_or_wants = node.holds_token() || !node.queue().is_empty();
             assert_eq!(node.father().is_none(), holds_or_wants, "{id}: {state:#?}");
