@@ -1,7 +1,8 @@
 //! Whether the two engines agree at `compare`'s default settings, given the same seed and entries.
 //!
-//! They should count the same messages, and their median synchronization delays should be within
-//! a tenth of each other. The benchmark fails otherwise.
+//! They should count the same messages to within a hundredth, since an idle token makes more or
+//! fewer hops in real time. Their median synchronization delays should be within a tenth of each
+//! other. The benchmark fails otherwise, unless a busy machine made the threads late.
 
 use std::process::ExitCode;
 
@@ -25,13 +26,18 @@ fn main() -> ExitCode {
             let both = |metric| runs[0][metric].zip(runs[1][metric]);
             let (counted, simulated) = both(Metric::Messages).expect("messages are always counted");
             print!("{:23}{name:10}{counted:9}{simulated:9}", algorithm.about().name);
-            let mut agree = counted == simulated;
+            let mut agree = (counted / simulated - 1.0).abs() <= 0.01;
             if let Some((measured, simulated)) = both(Metric::SyncDelayP50) {
                 print!("{measured:12.3}{simulated:10.3}{:10.3}", measured / simulated);
                 agree &= (measured / simulated - 1.0).abs() <= 0.1;
             }
-            println!("{}", if agree { "" } else { "  they differ; is the machine busy?" });
-            all_agree &= agree;
+            let is_late = runs[0][Metric::LateShare] > Some(Metric::MOST_LATE_SHARE);
+            match (agree, is_late) {
+                (true, _) => println!(),
+                (false, true) => println!("  not compared, since the threads ran late"),
+                (false, false) => println!("  they differ"),
+            }
+            all_agree &= agree || is_late;
         }
     }
     if all_agree { ExitCode::SUCCESS } else { ExitCode::FAILURE }

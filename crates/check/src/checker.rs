@@ -25,7 +25,7 @@ const LARGEST_WITH_FAULTS: usize = 5;
 const LARGEST_SMALL: usize = 7;
 
 const TIMING: &str = "a timer runs out only when nothing is in flight and, if it is meant to \
-                      outlast a stay inside, when no live node is inside";
+                      outlast a critical section, when no live node is inside";
 const DETECTOR: &str = "the failure detector is never wrong";
 
 /// Is told what a check is busy with, in a few words.

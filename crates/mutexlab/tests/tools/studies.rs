@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const REMEDY: &str = "if the change is meant, run results/regenerate";
+const REMEDY: &str = "if you intended this change, run results/regenerate";
 
 fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
@@ -14,6 +14,66 @@ fn repository() -> PathBuf {
 
 fn summary_of(study: &str) -> String {
     fs::read_to_string(repository().join(format!("results/{study}/summary.csv"))).unwrap()
+}
+
+fn rows_of(study: &str) -> Vec<HashMap<String, String>> {
+    let summary = summary_of(study);
+    csv::Reader::from_reader(summary.as_bytes()).deserialize().map(Result::unwrap).collect()
+}
+
+/// The figure in `column` of the first row of `study` that has all of these `cells`.
+fn figure(study: &str, cells: &[&str], column: &str) -> f64 {
+    let has_cells = |row: &&HashMap<_, String>| {
+        cells.iter().all(|cell| row.values().any(|value| value == cell))
+    };
+    rows_of(study).iter().find(has_cells).unwrap()[column].parse().unwrap()
+}
+
+#[test]
+fn the_figures_in_the_text_of_the_studies_are_those_of_their_csv() {
+    let wait = |algorithm| figure("scaling", &[algorithm, "1024", "light"], "wait_mean_ms");
+    let largest = |algorithm, column| {
+        let rows = rows_of("bottleneck");
+        let row = rows.iter().find(|row| row["label"] == algorithm && row["nodes"] == "128");
+        row.unwrap()[column].parse::<f64>().unwrap()
+    };
+    let throughput = |algorithm, step: f64| {
+        let rounded = ((largest(algorithm, "throughput_per_s") / step).round() * step) as u64;
+        format!("{},{:03}", rounded / 1000, rounded % 1000)
+    };
+    let p99 = |region| figure("regions", &["central", "poisson:0.5/s", region], "wait_p99_ms");
+    let crash = |algorithm, detector, column| {
+        figure("failures", &[algorithm, "crash:holder@500ms", detector], column)
+    };
+    let recovery = |algorithm| crash(algorithm, "perfect", "recovery_ms");
+    let timer = |algorithm| crash(algorithm, "perfect", "timeout_ms");
+    let paused = figure("failures", &["central", "pause:holder@500ms..1500ms"], "availability");
+    let quotes = [
+        format!("{:.0} ms for `raymond` and {:.1} ms", wait("raymond"), wait("naimi-trehel")),
+        format!("maximum of {} entries", throughput("central", 1.0)),
+        format!("`naimi-trehel` reaches {} entries", throughput("naimi-trehel", 100.0)),
+        format!("`maekawa` reaches {},", throughput("maekawa", 100.0)),
+        format!("sends {:.0} messages", largest("maekawa", "messages_per_entry")),
+        format!("{:.0} ms with the server in america-west", p99("america-west")),
+        format!("{:.0} ms with the server in europe", p99("europe")),
+        format!(
+            "take {:.0} to {:.0} ms with the perfect",
+            recovery("ricart-agrawala-group"),
+            recovery("token-ring-recovering")
+        ),
+        format!("about {:.0} ms", crash("central-failover", "timeout:200ms", "recovery_ms")),
+        format!(
+            "take {:.0} and {:.0} ms",
+            recovery("central-lease"),
+            recovery("ricart-agrawala-ack")
+        ),
+        format!("of {:.0} and {:.0} ms", timer("central-lease"), timer("ricart-agrawala-ack")),
+        format!("availability falls to {paused:.2}"),
+    ];
+    let page = fs::read_to_string(repository().join("results/README.md")).unwrap();
+    for quote in quotes {
+        assert!(page.replace('\n', " ").contains(&quote), "results/README.md should say: {quote}");
+    }
 }
 
 #[test]
@@ -47,11 +107,7 @@ fn git_keeps_exactly_the_charts_that_the_pages_show() {
 
 #[test]
 fn the_table_in_the_readme_is_that_of_the_textbook_study() {
-    let rows: Vec<HashMap<String, String>> =
-        csv::Reader::from_reader(summary_of("textbook").as_bytes())
-            .deserialize()
-            .map(Result::unwrap)
-            .collect();
+    let rows = rows_of("textbook");
     let at = |load: &'static str| rows.iter().filter(move |row| row["load"] == load);
     let mut table = String::from(
         "| algorithm | light: messages | light: wait, ms | saturated: messages | saturated: sync delay, ms |\n\
