@@ -1,6 +1,7 @@
 //! Times that may be random.
 
 use std::f64::consts::TAU;
+use std::fmt;
 use std::str::FromStr;
 
 use crate::random::Stream;
@@ -130,6 +131,17 @@ impl FromStr for Distribution {
                     "`{text}` needs a median and a sigma from 0 to {MAX_SIGMA}, as in lognormal:1ms:0.5"
                 ),
             },
+        }
+    }
+}
+
+impl fmt::Display for Distribution {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Constant(time) => write!(f, "{time}"),
+            Self::Exponential(mean) => write!(f, "exp:{mean}"),
+            Self::Uniform(low, high) => write!(f, "uniform:{low}..{high}"),
+            Self::LogNormal { median, sigma } => write!(f, "lognormal:{median}:{sigma}"),
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Faults and the failure detector, as users write them.
 
 use std::fmt;
+use std::ops::Deref;
 use std::str::FromStr;
 
 use mutexlab_core::NodeId;
 
-use super::load::percent;
+use super::load::{in_percent, percent};
 use crate::{BadInput, Time, bad_input, names, refuse};
 
 /// Something that goes wrong in a run.
@@ -146,6 +147,58 @@ fn groups(text: &str) -> Result<Vec<Vec<Target>>, BadInput> {
     text.split('/').map(|group| group.split('+').map(str::parse).collect()).collect()
 }
 
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let group = |group: &Vec<Target>| joined(group, "+");
+        let ends = self.until != Time::NEVER;
+        match &self.kind {
+            FaultKind::Crash(target) if ends => write!(f, "restart:{target}"),
+            FaultKind::Crash(target) => write!(f, "crash:{target}"),
+            FaultKind::Pause(target) => write!(f, "pause:{target}"),
+            FaultKind::Join(node) => write!(f, "join:{node}"),
+            FaultKind::Leave(target) => write!(f, "leave:{target}"),
+            FaultKind::Partition(groups) => {
+                write!(f, "partition:{}", joined(groups.iter().map(group), "/"))
+            }
+            FaultKind::Cut(from, to) => write!(f, "cut:{}/{}", group(from), group(to)),
+            FaultKind::Loss(share) => write!(f, "loss:{}", in_percent(*share)),
+        }?;
+        write!(f, "@{}", self.from)?;
+        if ends { write!(f, "..{}", self.until) } else { Ok(()) }
+    }
+}
+
+fn joined(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// The faults of one run. They are written with a space between them, or as `none`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FaultList(Vec<Fault>);
+
+impl Deref for FaultList {
+    type Target = [Fault];
+
+    fn deref(&self) -> &[Fault] {
+        &self.0
+    }
+}
+
+impl FromStr for FaultList {
+    type Err = BadInput;
+
+    fn from_str(text: &str) -> Result<Self, BadInput> {
+        let faults = text.split_whitespace().filter(|&fault| fault != "none");
+        faults.map(str::parse).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+impl fmt::Display for FaultList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_empty() { f.write_str("none") } else { f.write_str(&joined(&self.0, " ")) }
+    }
+}
+
 impl FromStr for Target {
     type Err = BadInput;
 
@@ -201,14 +254,24 @@ impl FromStr for Detector {
     }
 }
 
+impl fmt::Display for Detector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Perfect => write!(f, "perfect"),
+            Self::Timeout(timeout) => write!(f, "timeout:{timeout}"),
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn every_example_in_a_message_is_a_fault() {
+    fn every_example_in_a_message_is_a_fault_that_reads_back() {
         for (_, example) in KINDS {
-            assert!(example.parse::<Fault>().is_ok(), "{example}");
+            let fault: Fault = example.parse().unwrap();
+            assert_eq!(fault.to_string().parse(), Ok(fault));
         }
         let restart = Fault {
             kind: FaultKind::Crash(Target::Holder),

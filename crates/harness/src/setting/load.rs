@@ -1,5 +1,6 @@
 //! When requests come, from whom, and for what.
 
+use std::fmt;
 use std::str::FromStr;
 
 use super::Distribution;
@@ -23,6 +24,11 @@ pub enum Load {
 impl Load {
     /// Each node asks again as it leaves.
     pub const SATURATED: Self = Self::Think(Distribution::Constant(Time::ZERO));
+
+    /// The mean think time, if the nodes have one.
+    pub fn mean_think_time(&self) -> Option<Time> {
+        if let Self::Think(think) = self { Some(think.mean()) } else { None }
+    }
 
     /// Open arrivals a second, if there are any.
     pub fn rate(&self) -> Option<f64> {
@@ -56,6 +62,17 @@ impl FromStr for Load {
             };
         }
         text.parse().map(Self::Think)
+    }
+}
+
+impl fmt::Display for Load {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Light => write!(f, "light"),
+            Self::SATURATED => write!(f, "saturated"),
+            Self::Think(think) => write!(f, "{think}"),
+            Self::Poisson { per_second } => write!(f, "poisson:{per_second}/s"),
+        }
     }
 }
 
@@ -121,6 +138,21 @@ impl FromStr for Demand {
     }
 }
 
+impl fmt::Display for Demand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Uniform => write!(f, "uniform"),
+            Self::Zipf(power) => write!(f, "zipf:{power}"),
+            Self::Hot { nodes, share } => write!(f, "hot:{nodes}:{}", in_percent(share)),
+        }
+    }
+}
+
+/// 0.9 as `90%`, without the stray digits that multiplying leaves.
+pub(super) fn in_percent(share: f64) -> String {
+    format!("{}%", (share * 1e14).round() / 1e12)
+}
+
 /// `90%` as 0.9.
 pub(super) fn percent(text: &str) -> Option<f64> {
     Some(text.trim().strip_suffix('%')?.trim().parse::<f64>().ok()? / 100.0)
@@ -128,23 +160,31 @@ pub(super) fn percent(text: &str) -> Option<f64> {
 
 /// The names of a run's locks. Each request is for one of them, drawn uniformly.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Resources(Vec<String>);
+pub struct Resources {
+    names: Vec<String>,
+    are_named: bool,
+}
 
 impl Resources {
     const MAX: usize = 256;
 
     /// The names, in order.
     pub fn names(&self) -> &[String] {
-        &self.0
+        &self.names
     }
 
     /// How many there are: one or more.
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.names.len()
+    }
+
+    /// Whether they were given by name, and not as a count.
+    pub fn are_named(&self) -> bool {
+        self.are_named
     }
 
     fn numbered(count: usize) -> Self {
-        Self((0..count).map(|index| format!("r{index}")).collect())
+        Self { names: (0..count).map(|index| format!("r{index}")).collect(), are_named: false }
     }
 }
 
@@ -159,25 +199,33 @@ impl FromStr for Resources {
 
     /// Reads a count, or names such as `printer/disk`.
     fn from_str(text: &str) -> Result<Self, BadInput> {
-        let names = list_of_names("resource", text)?;
+        let names = resource_names(text)?;
         match text.trim().parse() {
             Ok(count @ 1..=Self::MAX) => Ok(Self::numbered(count)),
-            _ if text.trim().parse::<f64>().is_err() && names.len() <= Self::MAX => Ok(Self(names)),
+            _ if text.trim().parse::<f64>().is_err() && names.len() <= Self::MAX => {
+                Ok(Self { names, are_named: true })
+            }
             _ => refuse!("write a count from 1 to {}, or names such as printer/disk", Self::MAX),
         }
     }
 }
 
+impl fmt::Display for Resources {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.are_named { f.write_str(&self.names.join("/")) } else { self.count().fmt(f) }
+    }
+}
+
 /// The items of `a/b/c`, none empty and no two the same.
-pub fn list_of_names(what: &str, text: &str) -> Result<Vec<String>, BadInput> {
+fn resource_names(text: &str) -> Result<Vec<String>, BadInput> {
     let mut seen = std::collections::HashSet::new();
     let mut list = Vec::new();
     for name in text.split('/').map(str::trim) {
         if name.is_empty() {
-            refuse!("`{text}` has an empty {what}; write names with one / between them");
+            refuse!("`{text}` has an empty resource; write names with one / between them");
         }
         if !seen.insert(names::normalize(name)) {
-            refuse!("the {what} `{name}` is named twice; keep one");
+            refuse!("the resource `{name}` is named twice; keep one");
         }
         list.push(name.to_owned());
     }

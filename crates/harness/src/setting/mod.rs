@@ -9,10 +9,10 @@ mod load;
 mod theory;
 
 pub use distribution::Distribution;
-pub use fault::{Detector, Fault, FaultKind, Target};
+pub use fault::{Detector, Fault, FaultKind, FaultList, Target};
 pub use geography::Geography;
 pub use length::WarmUp;
-pub use load::{Demand, Load, Resources, list_of_names};
+pub use load::{Demand, Load, Resources};
 use mutexlab_core::{NodeId, Timeout};
 
 use crate::rows::Engine;
@@ -167,5 +167,30 @@ impl Setting {
     #[must_use]
     pub fn control(&self) -> Self {
         Self { faults: Vec::new(), ..self.clone() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fmt::Display;
+    use std::str::FromStr;
+
+    use super::*;
+    use crate::BadInput;
+
+    fn assert_shown_as_read<T: FromStr<Err = BadInput> + Display>(texts: &[&str]) {
+        for &text in texts {
+            assert_eq!(text.parse::<T>().unwrap().to_string(), text);
+        }
+    }
+
+    #[test]
+    fn each_part_of_a_setting_shows_what_it_reads() {
+        assert_shown_as_read::<Distribution>(&["exp:2s", "uniform:0..1ms", "lognormal:1ms:0.5"]);
+        assert_shown_as_read::<Load>(&["light", "saturated", "20ms", "poisson:2.5/s"]);
+        assert_shown_as_read::<Demand>(&["uniform", "zipf:1.2", "hot:2:7%"]);
+        assert_shown_as_read::<Resources>(&["2", "r0/r1"]);
+        assert_shown_as_read::<FaultList>(&["none", "crash:1@1s cut:0+2/1@1s..2s"]);
+        assert_shown_as_read::<Detector>(&["perfect", "timeout:200ms"]);
     }
 }
