@@ -28,38 +28,45 @@ impl AlgorithmSpec {
                 self.name
             );
         }
-        let known: Vec<String> = fields.keys().cloned().collect();
         for (name, text) in &self.options {
-            let name =
-                &known[names::find("option", name, &known).map_err(|e| e.within(&self.name))?];
-            // The text does not say what type it is, so the field takes the first reading that fits.
-            let mut errors = Vec::new();
-            let fitting = readings(text).into_iter().find_map(|reading| {
-                fields[name] = reading;
-                let parsed = serde_json::from_value(Value::Object(fields.clone()));
-                parsed.map_err(|error| errors.push(error)).ok()
-            });
-            options = fitting.ok_or_else(|| {
-                let help = A::ABOUT.options.iter().find(|(option, _)| option == name);
-                // A reading of the right type has the most to say, as of a number that is too large.
-                let reasons: Vec<String> = errors.iter().map(ToString::to_string).collect();
-                let reason = reasons
-                    .iter()
-                    .find(|reason| !reason.starts_with("invalid type"))
-                    .unwrap_or(&reasons[0]);
-                match help {
-                    Some((_, help)) if reason.starts_with("invalid type") => {
-                        bad_input!(
-                            "{}: `{text}` does not fit `{name}`, which takes: {help}",
-                            self.name
-                        )
-                    }
-                    _ => bad_input!("{}: `{name}={text}`: {reason}", self.name),
-                }
-            })?;
+            options =
+                set::<A>(&mut fields, name, text).map_err(|error| error.within(&self.name))?;
         }
         Ok(options)
     }
+}
+
+/// Sets one of `fields`, and gives the options that they then make.
+fn set<A: MutexAlgorithm>(
+    fields: &mut Map<String, Value>,
+    name: &str,
+    text: &str,
+) -> Result<A::Options, BadInput> {
+    let known: Vec<String> = fields.keys().cloned().collect();
+    let name = &known[names::find("option", name, &known)?];
+    let default = fields[name].clone();
+    let mut try_value = |value: Value| {
+        fields[name] = value;
+        serde_json::from_value::<A::Options>(Value::Object(fields.clone()))
+    };
+
+    // The text does not say what type it is, so the field takes the first reading that fits.
+    let refusal = match try_value(text.into()) {
+        Ok(options) => return Ok(options),
+        Err(refusal) => refusal,
+    };
+    if let Some(options) = other_readings(text).into_iter().find_map(|it| try_value(it).ok()) {
+        return Ok(options);
+    }
+
+    // A type that reads text says best what is wrong with it. A default of `None` shows no type.
+    let reads_text = default.is_string() || (default.is_null() && try_value(1.into()).is_err());
+    Err(match A::ABOUT.options.iter().find(|(option, _)| option == name) {
+        Some((_, help)) if !reads_text => {
+            bad_input!("`{text}` does not fit `{name}`, which takes: {help}")
+        }
+        _ => bad_input!("`{name}={text}`: {refusal}"),
+    })
 }
 
 /// Each of `A`'s options by name, with its default value.
@@ -70,14 +77,13 @@ pub fn default_fields<A: MutexAlgorithm>() -> Map<String, Value> {
     }
 }
 
-/// What `text` could mean: itself, a number or truth value, a list, or a list of sets.
-fn readings(text: &str) -> [Value; 5] {
+/// What `text` could mean besides itself: a number or truth value, a list, or a list of sets.
+fn other_readings(text: &str) -> [Value; 4] {
     let scalar = |text: &str| {
         serde_json::from_str(&text.trim().to_lowercase()).unwrap_or_else(|_| Value::from(text))
     };
     let set = |text: &str| text.split('+').map(scalar).collect::<Value>();
     [
-        text.into(),
         scalar(text),
         text.split('/').map(scalar).collect(),
         set(text),
