@@ -15,9 +15,8 @@ pub use mutexlab_harness::trace::{Cause, Choice, MessageIndex, Step, Trace, Trac
 use mutexlab_harness::{BadInput, Verdict};
 
 use crate::algorithm::Algorithm;
-use crate::commands::program_name;
-use crate::experiment::quote;
 use crate::lab::Lab;
+use crate::shell::{program_name, quote};
 
 /// Runs all of `mutexlab check` on `A` with its default options.
 ///

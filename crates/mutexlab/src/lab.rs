@@ -1,7 +1,5 @@
 //! The algorithms that the command line knows.
 
-use std::process::ExitCode;
-
 use mutexlab_algorithms::{Group, Visitor};
 use mutexlab_core::{About, MutexAlgorithm};
 use mutexlab_harness::options::{AlgorithmSpec, default_fields};
@@ -55,11 +53,6 @@ impl Lab {
             default_options: default_fields::<A>,
             configure: Algorithm::new::<A>,
         });
-    }
-
-    /// Runs the command that the program's arguments name.
-    pub fn main(self) -> ExitCode {
-        crate::commands::main(&self)
     }
 
     /// The algorithm that `spec` names, such as `raymond:tree=line`.

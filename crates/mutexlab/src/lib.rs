@@ -19,23 +19,48 @@
 //! assert_eq!(run.metrics[Metric::MessagesPerEntry], Some(8.0));
 //! # Ok::<(), mutexlab::BadInput>(())
 //! ```
+//!
+//! An [`Experiment`] makes many runs and sums them up, and [`checking`] looks for violations.
 
 pub mod checking;
+
+/// What [`Algorithm::run_logged`] writes.
+pub mod events {
+    pub use mutexlab_harness::faults::Status;
+    pub use mutexlab_harness::monitor::Resource;
+    pub use mutexlab_harness::{Event, Log};
+}
+
+/// What [`Experiment::run`] returns.
+pub mod results {
+    pub use mutexlab_results::keys::Spelled;
+    pub use mutexlab_results::{
+        DetailedStatus, Details, Estimate, MessageKind, PartSummary, RunResult, SettingRow, Status,
+        Summary, TimeSlice, Unserved,
+    };
+}
 
 mod algorithm;
 mod commands;
 mod experiment;
+mod jobs;
 mod lab;
 mod matrix;
+mod shell;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct LibraryPage;
 
 pub use algorithm::Algorithm;
 pub use checking::assert_correct;
+pub use experiment::Experiment;
 pub use lab::Lab;
 pub use mutexlab_algorithms as algorithms;
 pub use mutexlab_core::{
     About, Expected, Family, Message, MutexAlgorithm, NoOptions, NodeId, Outbox, Regime,
     SetupError, Timeout, Timer, TimerChange, Tolerates,
 };
-pub use mutexlab_harness::rows::{Engine, Measurement, Metric};
+pub use mutexlab_harness::rows::{Combine, Engine, Measurement, Metric, Metrics, Part, Timeline};
 pub use mutexlab_harness::setting::{self, Setting};
 pub use mutexlab_harness::{BadInput, Error, Finding, Network, Time, Verdict};

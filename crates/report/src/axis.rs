@@ -1,8 +1,8 @@
 //! Finds the quantities that a sweep runs along.
 
-use mutexlab_harness::rows::SettingRow;
+use mutexlab_harness::setting::Load;
 use mutexlab_results::factor::{self, Factor};
-use mutexlab_results::{Comparison, Sweep, group_by};
+use mutexlab_results::{Comparison, SettingRow, Sweep, group_by};
 
 /// A quantity that figures can be plotted against.
 #[derive(Clone, Copy, Debug)]
@@ -27,18 +27,20 @@ const AXES: [Axis; 10] = [
     axis(Factor::Nodes, "nodes", "Nodes", |row| Some(Position::At(row.nodes as f64))),
     axis(Factor::Load, "think-time", "Mean think time (ms)", think_time),
     axis(Factor::Load, "arrivals", "Arrivals a second", arrivals),
-    axis(Factor::Cs, "cs", "Mean time inside (ms)", |row| Some(Position::At(row.cs_mean_ms))),
+    axis(Factor::Cs, "cs", "Mean time inside (ms)", |row| {
+        Some(Position::At(row.cs.mean().millis()))
+    }),
     axis(Factor::Latency, "latency", "Mean latency over all pairs (ms)", |row| {
-        Some(Position::At(row.latency_mean_ms))
+        Some(Position::At(row.mean_latency.millis()))
     }),
     axis(Factor::SendCost, "send-cost", "Cost of sending (ms)", |row| {
-        Some(Position::At(row.send_cost_ms))
+        Some(Position::At(row.send_cost.millis()))
     }),
     axis(Factor::HandleCost, "handle-cost", "Cost of handling (ms)", |row| {
-        Some(Position::At(row.handle_cost_ms))
+        Some(Position::At(row.handle_cost.millis()))
     }),
     axis(Factor::FarLatency, "far-latency", "Latency between clusters (ms)", |row| {
-        row.far_latency_mean_ms.map(Position::At)
+        row.far_latency.as_ref().map(|far| Position::At(far.mean().millis()))
     }),
     axis(Factor::Idle, "idle", "Idle nodes", |row| Some(Position::At(row.idle as f64))),
     axis(Factor::Clusters, "clusters", "Clusters", |row| {
@@ -56,17 +58,18 @@ const fn axis(
 }
 
 fn think_time(row: &SettingRow) -> Option<Position> {
-    row.arrivals_per_s
-        .is_none()
-        .then(|| row.think_mean_ms.map_or(Position::After("light"), Position::At))
+    match *row.load {
+        Load::Light => Some(Position::After("light")),
+        Load::Think(think) => Some(Position::At(think.mean().millis())),
+        Load::Poisson { .. } => None,
+    }
 }
 
 fn arrivals(row: &SettingRow) -> Option<Position> {
-    match (row.arrivals_per_s, row.think_mean_ms) {
-        (Some(rate), _) => Some(Position::At(rate)),
-        (None, None) => Some(Position::Before("light")),
-        (None, Some(0.0)) => Some(Position::After("saturated")),
-        (None, Some(_)) => None,
+    match *row.load {
+        Load::Light => Some(Position::Before("light")),
+        Load::Think(_) => row.load.is_saturated().then_some(Position::After("saturated")),
+        Load::Poisson { per_second } => Some(Position::At(per_second)),
     }
 }
 

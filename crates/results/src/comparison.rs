@@ -1,10 +1,11 @@
 //! Which settings are compared with each other, and when one of them has won.
 
 use indexmap::IndexMap;
-use mutexlab_harness::rows::{Metric, SettingRow};
+use mutexlab_harness::rows::Metric;
 
 use crate::detection::{DetectionClass, FaultDetection};
 use crate::group::group_by;
+use crate::keys::SettingRow;
 use crate::statistics::Estimate;
 use crate::summary::Summary;
 

@@ -6,6 +6,7 @@ use mutexlab_harness::rows::Metric;
 use mutexlab_harness::setting::Detector;
 use mutexlab_text::figure::rough;
 
+use crate::factor::Factor;
 use crate::summary::Summary;
 
 /// How a setting's algorithm finds out about a fault.
@@ -20,10 +21,11 @@ pub struct FaultDetection {
 impl FaultDetection {
     /// What the runs of `summary` relied on.
     pub fn of(summary: &Summary) -> Self {
+        let row = &summary.row;
         let uses_detector = summary.value(Metric::UsesDetector) == Some(1.0);
         Self {
             timeout_ms: summary.value(Metric::Timeout),
-            detector: summary.row.detector.parse().ok().filter(|_| uses_detector),
+            detector: (uses_detector && Factor::Detector.in_use(row)).then_some(*row.detector),
         }
     }
 

@@ -1,11 +1,14 @@
 //! The results of mutexlab's experiments: their statistics, and their files.
 //!
+//! The [`keys`] of an experiment spell each [`SettingRow`].
+//!
 //! A [`Plan`] says which runs an experiment has. A [`Folder`] saves them as they finish and turns
 //! them into [`Results`], which have a [`Summary`] of each setting. Settings that met the same
 //! conditions form a [`Comparison`]. Nothing here draws: a folder takes its pages and charts from
 //! the caller, as [`ReportFiles`].
 
 pub mod factor;
+pub mod keys;
 
 mod baseline;
 mod collector;
@@ -32,6 +35,7 @@ pub use details::{Details, MessageKind, PartSummary, TimeSlice};
 pub use detection::{DetectionClass, FaultDetection};
 pub use folder::{Folder, FolderError, join_shards, read_finished, save_finished};
 pub use group::group_by;
+pub use keys::SettingRow;
 pub use manifest::Manifest;
 pub use plan::{Plan, PlannedSetting, RunRecord};
 pub use report_files::{ChartFiles, ReportFiles};

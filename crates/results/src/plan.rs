@@ -1,8 +1,9 @@
 //! Which runs an experiment has.
 
-use mutexlab_harness::rows::{Measurement, SettingRow};
+use mutexlab_harness::rows::Measurement;
 use serde::{Deserialize, Serialize};
 
+use crate::keys::SettingRow;
 use crate::shard::Shard;
 
 /// An experiment, resolved down to its runs.

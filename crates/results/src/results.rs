@@ -1,10 +1,10 @@
 //! All that an experiment has measured.
 
 use mutexlab_harness::Verdict;
-use mutexlab_harness::rows::SettingRow;
 
 use crate::collector::RunCollector;
 use crate::group::group_by;
+use crate::keys::SettingRow;
 use crate::manifest::Manifest;
 use crate::plan::{Plan, RunRecord};
 use crate::summary::Summary;
@@ -65,6 +65,11 @@ impl Results {
     /// Each setting with its figures, in the order of the experiment.
     pub fn summaries(&self) -> &[Summary] {
         &self.summaries
+    }
+
+    /// The same, without the rest of the results.
+    pub fn into_summaries(self) -> Vec<Summary> {
+        self.summaries
     }
 
     /// The runs that did not end in `ok`, in the order of the experiment.

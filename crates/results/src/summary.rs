@@ -1,10 +1,11 @@
 //! The runs of one setting, and the figures that they make together.
 
 use mutexlab_harness::Verdict;
-use mutexlab_harness::rows::{Measurement, Metric, Metrics, SettingRow};
+use mutexlab_harness::rows::{Measurement, Metric, Metrics};
 
 use crate::combine::combine;
 use crate::details::Details;
+use crate::keys::SettingRow;
 use crate::plan::PlannedSetting;
 use crate::statistics::Estimate;
 use crate::status::{DetailedStatus, Status, Unserved};
@@ -101,12 +102,12 @@ impl Summary {
     /// Whether the setting, and not the algorithm, decides `metric`: a lock that keeps up with open
     /// arrivals serves them at their own rate.
     pub(crate) fn is_dictated(&self, metric: Metric) -> bool {
-        metric == Metric::Throughput && self.row.arrivals_per_s.is_some()
+        metric == Metric::Throughput && self.row.load.rate().is_some()
     }
 
     /// The verdict, or what is to be said in its place.
     pub fn status(&self) -> Status {
-        let faults = self.row.faults.split_whitespace().count() as f64;
+        let faults = self.row.faults.len() as f64;
         let some_missed =
             self.value(Metric::FaultsStruck).is_some_and(|occurred| occurred < faults);
         match self.verdict() {
@@ -148,7 +149,7 @@ impl Summary {
     pub fn server_region(&self) -> Option<&str> {
         let processes = self.details.nodes.len();
         let has_none = (1..=self.row.nodes).contains(&processes);
-        Some(self.row.server_region.as_str()).filter(|region| !region.is_empty() && !has_none)
+        self.row.server_region.as_deref().filter(|_| !has_none)
     }
 
     pub(crate) fn failed_runs(&self) -> usize {

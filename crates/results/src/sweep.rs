@@ -76,7 +76,7 @@ impl<'a> Sweep<'a> {
             Factor::Latency if Factor::Regions.in_use(row) => false,
             _ => factor.in_use(row),
         };
-        let factors: Vec<_> = Factor::ALL.into_iter().filter(worth_saying).filter(shared).collect();
+        let factors: Vec<_> = Factor::conditions().filter(worth_saying).filter(shared).collect();
         factor::describe(&factors, row)
     }
 }

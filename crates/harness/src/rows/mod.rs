@@ -1,11 +1,11 @@
-//! What a run leaves behind: the rows that reports are made from.
+//! What a run leaves behind: the figures that rows and reports are made from.
 
 mod metric;
 
 pub use metric::{Combine, Metric, Metrics};
 use serde::{Deserialize, Serialize};
 
-use crate::{Finding, Network, Verdict};
+use crate::{Finding, Verdict};
 
 crate::spelled_enum! {
     /// What carries a run out.
@@ -15,73 +15,6 @@ crate::spelled_enum! {
         /// The simulator, in virtual time.
         Sim = "sim",
     }
-}
-
-/// A setting as columns. Text is spelled as on the command line, and is empty where a feature is
-/// not in use.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SettingRow {
-    /// The algorithm with its options.
-    pub algorithm: String,
-    /// What carried the runs out.
-    pub engine: Engine,
-    /// How many nodes can request.
-    pub nodes: usize,
-    /// `light`, `saturated`, a think time, or `poisson:100/s`.
-    pub load: String,
-    /// The time inside the critical section.
-    pub cs: String,
-    /// The one-way delay of a message; with clusters or regions, that within one.
-    pub latency: String,
-    /// The order of delivery.
-    pub network: Network,
-    /// What reports call the algorithm: the user's label, or else the same as `algorithm`.
-    pub label: String,
-    /// The name of the experiment's sweep that this setting belongs to.
-    pub sweep: String,
-    /// How demand is skewed over the nodes.
-    pub demand: String,
-    /// How many nodes never request.
-    pub idle: usize,
-    /// How many locks there are, or their names.
-    pub resources: String,
-    /// The time that a process spends on sending one message.
-    pub send_cost: String,
-    /// The time that a process spends on handling one message.
-    pub handle_cost: String,
-    /// Whether a multicast counts as one message.
-    pub multicast: bool,
-    /// How many clusters the nodes are grouped in.
-    pub clusters: Option<usize>,
-    /// The one-way delay between clusters.
-    pub far_latency: String,
-    /// The regions that the nodes are assigned to, in turn.
-    pub regions: String,
-    /// The region or cluster in which a dedicated server stands.
-    pub server_region: String,
-    /// The faults, with a space between them.
-    pub faults: String,
-    /// The failure detector, in runs with faults or with a timeout.
-    pub detector: String,
-    /// How many requests a run is to make, unless it has a duration.
-    pub planned_entries: Option<u64>,
-    /// How long the load stays on, unless the run has a number of requests.
-    #[serde(default)]
-    pub duration: String,
-    /// The mean think time: 0 at saturation, and none at light load or with open arrivals.
-    pub think_mean_ms: Option<f64>,
-    /// The mean time inside.
-    pub cs_mean_ms: f64,
-    /// The mean one-way delay, over all pairs of nodes.
-    pub latency_mean_ms: f64,
-    /// Open arrivals a second, over all nodes.
-    pub arrivals_per_s: Option<f64>,
-    /// `send_cost` as a number.
-    pub send_cost_ms: f64,
-    /// `handle_cost` as a number.
-    pub handle_cost_ms: f64,
-    /// The mean of `far_latency`.
-    pub far_latency_mean_ms: Option<f64>,
 }
 
 /// What was measured in one run.

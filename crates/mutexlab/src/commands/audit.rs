@@ -15,16 +15,16 @@ A log is CSV with a row for each request, entry and exit, in any order:
   a,enter,2
   a,exit,10
 
-The time may also be time_s, time_us or time_ns, from any origin that all nodes share. With a column
-`resource`, each resource is judged apart.";
+The time may also be time_s, time_us or time_ns, and all nodes must count it from the same moment.
+If there is a column `resource`, each resource is checked separately.";
 
 #[derive(clap::Args)]
 #[command(after_help = SYNTAX)]
 pub struct Args {
-    /// The log of one run, in one file or one for each node; - is standard input
+    /// The log of one run, in one file or in one file for each node. - means standard input
     #[arg(value_name = "LOG", required = true)]
     logs: Vec<PathBuf>,
-    /// What stdout gets
+    /// The format of what is printed
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
 }

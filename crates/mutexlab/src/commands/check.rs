@@ -9,8 +9,9 @@ use mutexlab_core::parse_time;
 use mutexlab_harness::{BadInput, Error, Network, Verdict, refuse};
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
-use super::{jobs, memory, output};
+use super::{memory, output};
 use crate::algorithm::Algorithm;
+use crate::jobs;
 use crate::lab::Lab;
 
 /// What a search of a size that the user chose may visit, unless they say otherwise.
@@ -19,8 +20,9 @@ const USUAL_NODES: usize = 3;
 const MAX_JOBS: usize = 256;
 
 const EXAMPLES: &str = "\
-With no size, it searches exhaustively at 2 and 3 nodes, plays random schedules at up to 25, tries
-the faults that the algorithm claims to survive, and looks for starvation in long simulations.
+Without --nodes or --requests, it tries every order of steps with 2 and 3 nodes, and random orders
+with up to 25 nodes. It also tries the faults that the algorithm claims to survive, and looks for
+starvation in long simulations.
 
 Examples:
   mutexlab check all
@@ -31,19 +33,20 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// An algorithm with its options, such as raymond:tree=line; several with commas; or all
+    /// An algorithm with its options, such as raymond:tree=line. Give several with commas, or all
     #[arg(value_name = "ALGORITHM", required = true, value_delimiter = ',')]
     algorithms: Vec<String>,
     /// Do one exhaustive search, with this many nodes [default with --requests: 3]
     #[arg(short, long, value_name = "N")]
     nodes: Option<usize>,
-    /// Do one exhaustive search, with this many requests a node, or 2/1/1 [default with -n: 1]
+    /// Do one exhaustive search, with this many requests from each node, or with a list such as
+    /// 2/1/1 [default with --nodes: 1]
     #[arg(short, long, value_name = "R", value_delimiter = '/', action = clap::ArgAction::Set)]
     requests: Option<Vec<usize>>,
-    /// fifo or unordered [default: the weakest that the algorithm claims to support]
+    /// fifo or unordered [default: unordered, unless the algorithm needs fifo]
     #[arg(long)]
     network: Option<Network>,
-    /// What stdout gets
+    /// The format of what is printed
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
 
@@ -56,7 +59,7 @@ pub struct Args {
         help_heading = "Faults"
     )]
     crashes: usize,
-    /// Let processes crash and come back with their state lost, up to K times
+    /// Let processes crash and restart without their state, up to K times
     #[arg(
         long,
         value_name = "K",
@@ -84,23 +87,25 @@ pub struct Args {
     )]
     leaves: usize,
 
-    /// The most states in each search [default: 1000000; with a size, 100000000]
+    /// The most states in each search [default: 1000000, or 100000000 with --nodes or --requests]
     #[arg(long, value_name = "N", help_heading = "Effort")]
     max_states: Option<NonZeroU64>,
-    /// The most memory for each search [default: 1GiB; with a size, 4GiB; or half of what is free]
+    /// The most memory for each search [default: 1GiB, or 4GiB with --nodes or --requests, but at
+    /// most half of the free memory]
     #[arg(long, value_name = "SIZE", value_parser = memory, help_heading = "Effort")]
     max_memory: Option<u64>,
     /// The most time for each search, such as 90s [default: no limit]
     #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = "Effort")]
     max_time: Option<Duration>,
-    /// The steps of random schedules at each size up to 7; larger sizes get a quarter
+    /// The steps of random schedules for each number of nodes. Above 7 nodes, a quarter of this
     #[arg(long, value_name = "N", default_value_t = Plan::default().steps, help_heading = "Effort")]
     #[arg(value_parser = clap::value_parser!(u64).range(1_000..=1_000_000_000))]
     steps: u64,
     /// The seed of the random schedules and the simulations
     #[arg(long, value_name = "N", default_value_t = Plan::default().seed, help_heading = "Effort")]
     seed: u64,
-    /// Threads for a search of one size, or else algorithms at once [default: every core]
+    /// The threads of a search with --nodes or --requests. Otherwise, how many algorithms are
+    /// checked at the same time [default: the number of cores]
     #[arg(short, long, value_name = "N", help_heading = "Effort")]
     jobs: Option<NonZeroUsize>,
 }
@@ -195,7 +200,6 @@ fn check_each(
     };
     let reports: Vec<_> =
         pool.install(|| algorithms.par_iter().with_max_len(1).map(check).collect());
-    progress.finish_and_clear();
     reports.into_iter().collect()
 }
 

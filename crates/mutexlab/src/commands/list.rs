@@ -2,40 +2,38 @@
 
 use mutexlab_core::About;
 use mutexlab_harness::{Error, Verdict};
+use mutexlab_text::layout::{self, Align, WIDTH};
 use serde_json::{Map, Value};
 use textwrap::Options;
 
 use super::output;
-use crate::Lab;
+use crate::lab::Lab;
 
-const WIDTH: usize = 100;
+const GAP: usize = 2;
 
 pub fn run(lab: &Lab) -> Result<Verdict, Error> {
-    let names = lab.abouts().map(|about| about.name.chars().count()).max().unwrap_or(0);
-    let columns =
-        |name: &str, family: &str, links: &str| format!("{name:names$}  {family:10}  {links:5}  ");
-    let blank = columns("", "", "");
+    let mut rows = vec![["algorithm", "family", "links"].map(String::from)];
+    rows.extend(lab.abouts().map(|about| {
+        let links = if about.needs_fifo { "FIFO" } else { "any" };
+        [about.name.to_owned(), about.family.to_string(), links.to_owned()]
+    }));
+    let lines = layout::lines(&rows, &[Align::Left; 3], GAP);
+    let margin = layout::widest(&lines) + GAP;
+    // The last column is a paragraph, whose lines after the first hang by `hang` spaces.
+    let beside = |line: &str, paragraph: &str, hang: usize| {
+        let (first, rest) = (Align::Left.pad(line, margin), " ".repeat(margin + hang));
+        textwrap::fill(
+            paragraph,
+            Options::new(WIDTH).initial_indent(&first).subsequent_indent(&rest),
+        ) + "\n"
+    };
 
-    let mut text = columns("algorithm", "family", "links") + "idea, claims and options\n";
-    for (about, options) in lab.abouts().zip(lab.default_options()) {
-        let first = columns(
-            about.name,
-            &about.family.to_string(),
-            if about.needs_fifo { "FIFO" } else { "any" },
-        );
-        text += &textwrap::fill(
-            about.summary,
-            Options::new(WIDTH).initial_indent(&first).subsequent_indent(&blank),
-        );
-        let (indent, hanging) = (format!("{blank}  "), format!("{blank}    "));
+    let mut text = beside(&lines[0], "idea, claims and options", 0);
+    for ((about, options), line) in lab.abouts().zip(lab.default_options()).zip(&lines[1..]) {
+        text += &beside(line, about.summary, 0);
         for detail in details(about, &options) {
-            text.push('\n');
-            text += &textwrap::fill(
-                &detail,
-                Options::new(WIDTH).initial_indent(&indent).subsequent_indent(&hanging),
-            );
+            text += &beside("", &format!("  {detail}"), 4);
         }
-        text.push('\n');
     }
     text += "\nOptions follow the name: raymond:tree=line:greedy=true. An algorithm that says nothing of\n\
              faults tolerates none, and assumes nothing of timing.\n";

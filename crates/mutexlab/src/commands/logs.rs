@@ -1,17 +1,18 @@
 //! Each run's requests, entries and exits, in the form that `audit` reads.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fs::{self, DirEntry};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use mutexlab_core::NodeId;
 use mutexlab_harness::monitor::Resource;
+use mutexlab_harness::rows::Measurement;
 use mutexlab_harness::{Error, Event, Log, LogEvent, Time, refuse};
 
 use mutexlab_text::sheet::as_text_cell;
 
-use crate::experiment::Experiment;
+use crate::experiment::{Experiment, Run};
 
 /// A log is held in memory until its run ends, so that writing it cannot slow the run down.
 const MAX_ENTRIES: u64 = 2_000_000;
@@ -75,12 +76,8 @@ impl Logs {
     }
 
     /// Refuses to go on from `saved` runs that were made without their logs.
-    pub fn require(
-        &self,
-        experiment: &Experiment,
-        saved: &HashSet<(usize, usize)>,
-    ) -> Result<(), Error> {
-        if saved.iter().any(|&(case, run)| !self.path(experiment, case, run).exists()) {
+    pub fn require(&self, experiment: &Experiment, saved: &[Run]) -> Result<(), Error> {
+        if saved.iter().any(|&run| !self.path(experiment, run).exists()) {
             refuse!(
                 "the runs in that folder were made without --logs; choose another --out, or --overwrite"
             );
@@ -88,25 +85,27 @@ impl Logs {
         Ok(())
     }
 
-    fn path(&self, experiment: &Experiment, case: usize, run: usize) -> PathBuf {
+    fn path(&self, experiment: &Experiment, Run { case, place, .. }: Run) -> PathBuf {
         let row = &experiment.plan.settings[case].row;
         let name = experiment.cases[case]
             .algorithm
             .about()
             .name
             .replace(|c: char| !c.is_alphanumeric(), "-");
-        self.0.join(format!("setting{case}-run{run}-{name}-{}.csv", row.engine))
+        self.0.join(format!("setting{case}-run{place}-{name}-{}.csv", row.engine))
     }
 
-    pub fn write(
-        &self,
-        experiment: &Experiment,
-        case: usize,
-        run: usize,
-        log: &Log,
-    ) -> Result<(), Error> {
-        let path = self.path(experiment, case, run);
-        let resources = experiment.cases[case].setting.resources.names();
+    /// Makes a run, and writes its log.
+    pub fn measure(&self, experiment: &Experiment, run: Run) -> Result<Measurement, Error> {
+        let (case, mut log) = (&experiment.cases[run.case], Log::new());
+        let measurement = case.algorithm.run_logged(&case.setting, run.seed, &mut log)?;
+        self.write(experiment, run, &log)?;
+        Ok(measurement)
+    }
+
+    fn write(&self, experiment: &Experiment, run: Run, log: &Log) -> Result<(), Error> {
+        let path = self.path(experiment, run);
+        let resources = experiment.cases[run.case].setting.resources.names();
         let columns = if resources.len() > 1 { 4 } else { 3 };
         let write = || {
             fs::create_dir_all(&self.0)?;

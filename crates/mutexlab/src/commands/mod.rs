@@ -3,7 +3,6 @@
 mod audit;
 mod check;
 mod compare;
-mod jobs;
 mod list;
 mod logs;
 mod memory;
@@ -13,14 +12,13 @@ mod trace;
 
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Mutex;
 
 use clap::{Parser, Subcommand};
 use mutexlab_harness::{Error, Verdict};
 
-use crate::Lab;
+use crate::lab::Lab;
 
 const EXIT_ERROR: u8 = 2;
 
@@ -30,7 +28,8 @@ const EXIT_ERROR: u8 = 2;
     name = "mutexlab",
     version,
     max_term_width = 100,
-    after_help = "Exit codes: 0 all held; 1 a property was violated; 2 bad input; 3 a limit was reached."
+    after_help = "Exit codes: 0 if every property held, 1 if a property was violated, 2 after an error \
+                  such as bad input, and 3 if a limit was reached before there was an answer."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -43,34 +42,37 @@ enum Command {
     List,
     /// Measure algorithms on threads and in the simulator
     Compare(compare::Args),
-    /// Draw saved results again, or join the shards of an experiment
+    /// Make the report of saved results again, or join the shards of an experiment
     Report(report::Args),
-    /// Try every order of steps, random schedules and long runs, and show any violation
+    /// Look for a violation in every order of steps, in random schedules and in long runs
     Check(check::Args),
     /// Replay a scenario, or simulate one short run, and draw it
     Trace(trace::Args),
-    /// Judge and measure the log of a program in any language
+    /// Check and measure the log of a program in any language
     Audit(audit::Args),
 }
 
-pub fn main(lab: &Lab) -> ExitCode {
-    report_each_panic_once();
-    let command = match Cli::try_parse() {
-        Ok(cli) => cli.command,
-        // clap's own printing would pass on whatever the faulty argument holds.
-        Err(mistake) if mistake.use_stderr() => {
-            output::note(mistake.to_string().trim_end());
-            return ExitCode::from(EXIT_ERROR);
-        }
-        Err(help) => help.exit(),
-    };
-    ExitCode::from(match run(lab, command) {
-        Ok(verdict) => verdict.exit_code(),
-        Err(error) => {
-            output::note(format_args!("error: {error}"));
-            EXIT_ERROR
-        }
-    })
+impl Lab {
+    /// Runs the command that the program's arguments name.
+    pub fn main(self) -> ExitCode {
+        report_each_panic_once();
+        let command = match Cli::try_parse() {
+            Ok(cli) => cli.command,
+            // clap's own printing would pass on whatever the faulty argument holds.
+            Err(mistake) if mistake.use_stderr() => {
+                output::note(mistake.to_string().trim_end());
+                return ExitCode::from(EXIT_ERROR);
+            }
+            Err(help) => help.exit(),
+        };
+        ExitCode::from(match run(&self, command) {
+            Ok(verdict) => verdict.exit_code(),
+            Err(error) => {
+                output::note(format_args!("error: {error}"));
+                EXIT_ERROR
+            }
+        })
+    }
 }
 
 fn run(lab: &Lab, command: Command) -> Result<Verdict, Error> {
@@ -83,14 +85,6 @@ fn run(lab: &Lab, command: Command) -> Result<Verdict, Error> {
         Command::Trace(args) => trace::run(lab, &args),
         Command::Audit(args) => audit::run(&args),
     }
-}
-
-/// What the user typed to start this program, which may be their own with a lab inside.
-pub fn program_name() -> String {
-    let path = std::env::args_os().next().unwrap_or_default();
-    Path::new(&path)
-        .file_stem()
-        .map_or("mutexlab".into(), |name| name.to_string_lossy().into_owned())
 }
 
 /// A handler's panic is a finding, and a search may meet it thousands of times. Its place in the

@@ -13,7 +13,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use mutexlab_harness::Error;
 use mutexlab_results::{FolderError, Results};
 
-/// What stdout gets.
+/// The format of what is printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     #[default]
@@ -61,7 +61,7 @@ fn escape_controls(text: &str) -> String {
     escaped
 }
 
-/// A progress bar on stderr, which stays hidden unless that is a terminal.
+/// A progress bar on stderr, which stays hidden unless that is a terminal. Dropping it clears it.
 pub struct Progress(ProgressBar);
 
 pub fn progress_bar(steps: usize) -> Progress {
@@ -76,10 +76,6 @@ impl Progress {
 
     pub fn inc(&self, steps: u64) {
         self.0.inc(steps);
-    }
-
-    pub fn finish_and_clear(&self) {
-        self.0.finish_and_clear();
     }
 }
 

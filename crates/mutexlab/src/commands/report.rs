@@ -10,7 +10,7 @@ use super::output::{self, Format};
 
 const EXAMPLES: &str = "\
 Examples:
-  mutexlab report results/runs/mine        draw it again, in place
+  mutexlab report results/runs/mine        make its report again, in the same folder
   mutexlab report shard-* --out whole      join the shards of one experiment";
 
 #[derive(clap::Args)]
@@ -19,16 +19,16 @@ pub struct Args {
     /// A folder that `compare` wrote, or the folders of all the shards of one experiment
     #[arg(value_name = "DIR", required = true)]
     folders: Vec<PathBuf>,
-    /// Where the results go [default: the one folder given]
+    /// The folder for the results [default: the one folder given]
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Replace other results that --out holds
+    /// Replace any other results in the --out folder
     #[arg(long, requires = "out")]
     overwrite: bool,
     /// Write no files
     #[arg(long, conflicts_with = "out")]
     no_save: bool,
-    /// What stdout gets
+    /// The format of what is printed
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
 }

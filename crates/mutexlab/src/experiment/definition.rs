@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 use mutexlab_harness::{BadInput, refuse};
+use mutexlab_results::keys::{AUTO, Key};
 
-use super::key::{AUTO, Key};
 use super::range;
 
 /// The version of the experiment file's format.
@@ -40,6 +40,21 @@ pub struct Variant {
     pub spec: String,
     pub label: Option<String>,
     pub origin: String,
+}
+
+impl Variant {
+    /// The algorithms of a list in which commas sweep.
+    pub fn typed(list: &str, origin: &str) -> Vec<Self> {
+        let specs = list.split(',').map(str::trim).filter(|spec| !spec.is_empty());
+        specs
+            .map(|spec| Self { spec: spec.to_owned(), label: None, origin: origin.to_owned() })
+            .collect()
+    }
+
+    /// What reports call it.
+    pub fn shown(&self) -> &str {
+        self.label.as_deref().unwrap_or(&self.spec)
+    }
 }
 
 /// The values of one key: one or more, with ranges written out and no value twice.
@@ -79,7 +94,7 @@ impl Values {
         let lines = lines.iter().map(AsRef::as_ref);
         let items: Vec<String> = match key {
             // Each line adds a fault to the run, and its commas offer alternatives to that one.
-            Key::Fault => lines.fold(vec![String::new()], |runs, line| {
+            Key::Faults => lines.fold(vec![String::new()], |runs, line| {
                 let with_each =
                     |run: String| line.split(',').map(move |fault| together(&run, fault));
                 runs.into_iter().flat_map(with_each).take(MAX_VALUES_OF_A_KEY + 1).collect()
@@ -195,7 +210,7 @@ mod tests {
     #[test]
     fn repeated_faults_strike_together_and_commas_sweep() {
         let faults =
-            Values::typed(Key::Fault, &["none,loss:1%", "crash:1@1s"], String::new()).unwrap();
+            Values::typed(Key::Faults, &["none,loss:1%", "crash:1@1s"], String::new()).unwrap();
         assert_eq!(faults.texts, ["crash:1@1s", "loss:1% crash:1@1s"]);
     }
 

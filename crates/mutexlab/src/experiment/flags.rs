@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use mutexlab_harness::BadInput;
+use mutexlab_results::keys::{Key, Shape};
 
 use super::definition::{Choices, Values, Variant};
-use super::key::{Key, Shape};
 
 /// What was typed after each flag, once for each time that it was used.
 #[derive(Clone, Debug, Default)]
@@ -40,16 +40,6 @@ impl Flags {
     }
 }
 
-impl Variant {
-    /// The algorithms of a list in which commas sweep.
-    pub(super) fn typed(list: &str, origin: &str) -> Vec<Self> {
-        let specs = list.split(',').map(str::trim).filter(|spec| !spec.is_empty());
-        specs
-            .map(|spec| Self { spec: spec.to_owned(), label: None, origin: origin.to_owned() })
-            .collect()
-    }
-}
-
 impl Args for Flags {
     fn augment_args(command: Command) -> Command {
         let algorithms = Arg::new(Key::ALGORITHMS)
@@ -59,7 +49,7 @@ impl Args for Flags {
             .value_name("NAME[:OPTION=VALUE]")
             .action(ArgAction::Append)
             .help_heading(Key::Engine.about().heading)
-            .help("As `list` shows them, or a group: all, core, plain, recovering [default: core]");
+            .help("Algorithms as `list` names them, or a group: all, core, plain or recovering [default: core]");
         command.arg(algorithms).args(Key::ALL.iter().map(|&key| flag(key)))
     }
 

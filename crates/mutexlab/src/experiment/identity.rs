@@ -1,8 +1,8 @@
 //! When two spellings are one setting.
 
 use mutexlab_harness::names;
-use mutexlab_harness::rows::SettingRow;
 use mutexlab_harness::setting::{Distribution, FaultKind, Load, Setting};
+use mutexlab_results::SettingRow;
 
 /// Equal for settings whose values are equal, however they were spelled.
 ///
@@ -30,7 +30,8 @@ impl Identity {
 
         // The row stands in for the delays, which can be many, and lack the far one in a lone cluster.
         setting.geography = None;
-        let places = (row.clusters, row.far_latency.parse().map(simplest).ok(), &row.server_region);
+        let far_latency = row.far_latency.as_deref().copied().map(simplest);
+        let places = (row.clusters, far_latency, &row.server_region);
         Self(format!("{:?}", (setting, resources, faults, places)))
     }
 }

@@ -1,8 +1,7 @@
 //! Ranges: `2..10`, `2..64:log=6`, `0..20ms:step=5ms`, `exp:1ms..1s:points=4`.
 
 use mutexlab_harness::{BadInput, Time, bad_input, refuse};
-
-use super::key::Shape;
+use mutexlab_results::keys::{Shape, count};
 
 const MAX_POINTS: usize = 1_000;
 
@@ -80,7 +79,7 @@ impl Unit {
     fn read(self, text: &str) -> Result<f64, BadInput> {
         let text = text.trim();
         match self {
-            Self::Count => super::combination::count(text).map(|count| count as f64),
+            Self::Count => count(text).map(|count| count as f64),
             Self::Time => text.parse().map(|time: Time| time.nanos() as f64),
             Self::Rate => match text.trim_end_matches("/s").parse() {
                 Ok(rate @ 0.0..=f64::MAX) => Ok(rate),

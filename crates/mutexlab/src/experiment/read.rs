@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use mutexlab_harness::{BadInput, bad_input, names, refuse};
+use mutexlab_results::keys::{Key, Shape};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::definition::{Choices, Definition, FORMAT, Sweep, Values, Variant};
-use super::key::{Key, Shape};
 
 const MOST_MEGABYTES: u64 = 20;
 
@@ -17,9 +17,14 @@ type Value<'a> = Spanned<DeValue<'a>>;
 pub fn read(path: &Path) -> Result<Definition, BadInput> {
     let text = mutexlab_text::file::read_text(path, MOST_MEGABYTES)
         .map_err(|error| error.within(path.display()))?;
+    parse(&text, path)
+}
+
+/// Reads the `text` of the file at `path`, beside which any latency matrix is looked for.
+pub fn parse(text: &str, path: &Path) -> Result<Definition, BadInput> {
     let line_starts = text.match_indices('\n').map(|(offset, _)| offset + 1).collect();
     let file = File { path, line_starts };
-    let table = DeTable::parse(&text).map_err(|error| {
+    let table = DeTable::parse(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         let line = text.lines().nth(file.line_of(offset) - 1).unwrap_or_default().trim();
         let hint = "this is TOML, so write text and times in quotes, as in cs = \"5ms\", and each key once";

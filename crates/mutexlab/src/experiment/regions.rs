@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use mutexlab_harness::setting::{Distribution, Geography};
 use mutexlab_harness::{BadInput, Time, names, refuse};
+use mutexlab_results::keys::Key;
 
 use super::definition::{Choices, Definition, Values};
-use super::key::Key;
 use crate::matrix::LatencyMatrix;
 
 /// The chosen regions, and the latencies between them.

@@ -1,9 +1,9 @@
 //! Writes a resolved experiment as the file that repeats it.
 
+use mutexlab_results::keys::{Key, Shape};
 use toml::{Table, Value};
 
 use super::definition::{Choices, Definition, FORMAT, Variant};
-use super::key::{Key, Shape};
 use super::regions::Regions;
 
 /// The text of `definition`. The latencies of `regions` go into it, so that it needs no other file.
@@ -37,7 +37,7 @@ fn table(choices: &Choices) -> Table {
         let value = match &values.texts[..] {
             [only] => scalar(key, only),
             // An array of faults would strike together, and one of names would be a single list.
-            several if matches!(key, Key::Fault | Key::Resources) => several.join(",").into(),
+            several if matches!(key, Key::Faults | Key::Resources) => several.join(",").into(),
             several => several.iter().map(|text| scalar(key, text)).collect::<Vec<_>>().into(),
         };
         table.insert(key.name().into(), value);

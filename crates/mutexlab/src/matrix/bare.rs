@@ -2,7 +2,8 @@
 
 use mutexlab_harness::{BadInput, refuse};
 
-use super::{LatencyMatrix, add, count_numbers, counts_up, number_in};
+use super::cells::{count_numbers, counts_up, number_in};
+use super::latencies::{LatencyMatrix, add};
 use mutexlab_text::number::{Notation, is_number};
 use mutexlab_text::table::{self, Row, SEPARATORS};
 

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use mutexlab_harness::names::normalize;
 use mutexlab_harness::{BadInput, refuse};
 
-use super::{LatencyMatrix, add, count_numbers, counts_up, number_in};
+use super::cells::{count_numbers, counts_up, number_in};
+use super::latencies::{LatencyMatrix, add};
 use mutexlab_text::number::{Notation, is_number};
 use mutexlab_text::table::{Row, Table};
 

@@ -7,8 +7,9 @@ use mutexlab_harness::names::{in_words, normalize};
 use mutexlab_harness::{BadInput, bad_input, refuse};
 use serde_json::{Map, Value};
 
+use super::cells::number_in;
+use super::latencies::{LatencyMatrix, add};
 use super::unique_keys::UniqueKeys;
-use super::{LatencyMatrix, add, number_in};
 use mutexlab_text::number::Notation;
 
 type Object = Map<String, Value>;

@@ -2,10 +2,10 @@
 
 use indexmap::IndexSet;
 use mutexlab_harness::names::in_words;
-use mutexlab_harness::rows::{Engine, Metric, SettingRow};
+use mutexlab_harness::rows::{Engine, Metric};
 use mutexlab_results::factor::{self, Factor};
 use mutexlab_results::{
-    Candidate, Comparison, FaultDetection, JUDGED, Outcome, Summary, Sweep, group_by,
+    Candidate, Comparison, FaultDetection, JUDGED, Outcome, SettingRow, Summary, Sweep, group_by,
 };
 use mutexlab_text::figure::capitalized;
 

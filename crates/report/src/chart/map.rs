@@ -1,9 +1,10 @@
 //! The map of the best algorithm over the number of nodes and the load.
 
 use indexmap::IndexSet;
-use mutexlab_harness::rows::{Metric, SettingRow};
+use mutexlab_harness::rows::Metric;
+use mutexlab_harness::setting::Load;
 use mutexlab_results::factor::Factor;
-use mutexlab_results::{Candidate, Comparison, Outcome, group_by};
+use mutexlab_results::{Candidate, Comparison, Outcome, SettingRow, group_by};
 use mutexlab_text::figure::grouped;
 
 use super::canvas::{Canvas, MARGIN, ROOM};
@@ -68,11 +69,11 @@ pub(super) fn draw(mut canvas: Canvas, panels: &[MapPanel], metric: Metric) -> P
 
 /// Orders loads from light, through long think times and then arrival rates, to saturated.
 fn heaviness(row: &SettingRow) -> f64 {
-    match (row.arrivals_per_s, row.think_mean_ms) {
-        (Some(rate), _) => rate,
-        (None, Some(0.0)) => f64::INFINITY,
-        (None, Some(think)) => -think,
-        (None, None) => f64::NEG_INFINITY,
+    match *row.load {
+        Load::Light => f64::NEG_INFINITY,
+        Load::Think(_) if row.load.is_saturated() => f64::INFINITY,
+        Load::Think(think) => -think.mean().millis(),
+        Load::Poisson { per_second } => per_second,
     }
 }
 

@@ -49,7 +49,7 @@ pub(super) fn trouble(sweeps: &[Sweep]) -> Topic {
         statements.push(Statement::new(capitalized(&verdict.to_string()), text));
     }
     let overloaded = everyone(sweeps).filter(|(_, candidate)| candidate.summary.overloaded());
-    let rate = |(_, candidate): &InSweep| candidate.summary.row.arrivals_per_s.unwrap_or(0.0);
+    let rate = |(_, candidate): &InSweep| candidate.summary.row.load.rate().unwrap_or(0.0);
     let by_name = group_by(overloaded, |&(_, candidate)| &candidate.name);
     let lowest =
         by_name.values().filter_map(|all| all.iter().min_by(|a, b| rate(a).total_cmp(&rate(b))));

@@ -41,7 +41,8 @@ fn wait(candidate: &Candidate) -> f64 {
 }
 
 fn best_place(places: &[&Candidate]) -> Option<String> {
-    let place = |candidate: &Candidate| candidate.summary.row.server_region.clone();
+    let place =
+        |candidate: &Candidate| candidate.summary.row.server_region.clone().unwrap_or_default();
     let worst = places.iter().max_by(|a, b| wait(a).total_cmp(&wait(b)))?;
     let (verdict, best) = match outcome(places.iter().copied(), METRIC) {
         Outcome::Winner { best, .. } => (format!("in {}", place(best)), best),

@@ -1,11 +1,11 @@
 //! The report's tables other than the summary: faults, engines, regions and the baseline.
 
 use indexmap::IndexSet;
-use mutexlab_harness::rows::{Metric, SettingRow};
+use mutexlab_harness::rows::Metric;
 use mutexlab_results::factor::{self, Factor, varying};
 use mutexlab_results::{
     Candidate, Comparison, Details, Estimate, FaultDetection, JUDGED, Pair, PairedOutcome,
-    PartSummary, Summary, Sweep, group_by,
+    PartSummary, SettingRow, Summary, Sweep, group_by,
 };
 use mutexlab_text::figure::{capitalized, decimals_for, grouped, is_zero, rough};
 

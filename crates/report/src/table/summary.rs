@@ -122,13 +122,12 @@ fn basis(summaries: &[&Summary]) -> (String, Vec<Metric>) {
     let runs = shared(&|summary| Some(summary.runs.len() as f64));
     let mut words = runs.map_or("runs".to_owned(), |runs| counted(runs as usize, "run"));
     let mut counts = Vec::new();
-    let duration = &summaries[0].row.duration;
-    match shared(&|summary| summary.value(Metric::Entries)) {
-        _ if !duration.is_empty() && summaries.iter().all(|it| it.row.duration == *duration) => {
-            words += &format!(" of {duration}");
-        }
-        Some(entries) => words += &format!(" of {} entries", trimmed(entries, 0)),
-        None => counts.push(Metric::Entries),
+    let duration = summaries[0].row.duration;
+    let duration = duration.filter(|_| summaries.iter().all(|it| it.row.duration == duration));
+    match (duration, shared(&|summary| summary.value(Metric::Entries))) {
+        (Some(duration), _) => words += &format!(" of {duration}"),
+        (None, Some(entries)) => words += &format!(" of {} entries", trimmed(entries, 0)),
+        (None, None) => counts.push(Metric::Entries),
     }
     // At low load few exits find anyone waiting, so the delay rests on far fewer than the entries.
     let few_hand_overs = |summary: &&Summary| {

@@ -1,20 +1,19 @@
 //! Which charts are drawn, and what they show.
 
-use mutexlab_harness::rows::{Metric, SettingRow};
+use mutexlab_harness::rows::Metric;
+use mutexlab_results::SettingRow;
 
 use crate::made_up::{row, runs};
 use crate::rendered::{Rendered, twice};
 
 #[test]
 fn light_and_saturated_are_bars_but_think_times_are_an_axis_with_a_map() {
-    let loads = [("light", None), ("saturated", Some(0.0)), ("9ms", Some(9.0))];
-    let sweep = |loads: &[(&str, Option<f64>)], sizes: &[usize]| {
+    let loads = ["light", "saturated", "9ms"];
+    let sweep = |loads: &[&str], sizes: &[usize]| {
         let mut settings = Vec::new();
-        for (&(load, think_mean_ms), &nodes) in
-            loads.iter().flat_map(|l| sizes.iter().map(move |n| (l, n)))
-        {
+        for (load, &nodes) in loads.iter().flat_map(|l| sizes.iter().map(move |n| (l, n))) {
             for (label, wait) in [("quick", 1.0), ("slow", 2.0)] {
-                let row = SettingRow { load: load.to_owned(), think_mean_ms, nodes, ..row(label) };
+                let row = SettingRow { load: load.parse().unwrap(), nodes, ..row(label) };
                 settings.push((row, twice(Metric::WaitMean, wait)));
             }
         }

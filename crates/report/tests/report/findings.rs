@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use mutexlab_harness::Verdict;
-use mutexlab_harness::rows::{Metric, SettingRow};
+use mutexlab_harness::rows::Metric;
 use mutexlab_report::{render, terminal_table};
-use mutexlab_results::read_finished;
+use mutexlab_results::{SettingRow, read_finished};
 
 use crate::made_up::{failed, row, run, runs};
 use crate::rendered::{Rendered, twice};
@@ -37,10 +37,11 @@ fn single_runs_name_no_winner() {
 
 #[test]
 fn a_sweep_of_server_regions_says_where_the_server_should_stand() {
-    let settings = [("server", "east", 90.0), ("server", "west", 40.0), ("peers", "", 60.0)];
+    let settings =
+        [("server", Some("east"), 90.0), ("server", Some("west"), 40.0), ("peers", None, 60.0)];
     let report = Rendered::new(settings.map(|(label, region, wait)| {
         (
-            SettingRow { server_region: region.to_owned(), ..row(label) },
+            SettingRow { server_region: region.map(String::from), ..row(label) },
             twice(Metric::WaitP99, wait),
         )
     }));
@@ -58,10 +59,10 @@ fn the_fault_matrix_tells_surviving_from_a_fault_that_did_not_occur() {
         ("tough", recovered),
         ("peers", run(&[(Metric::FaultsStruck, 0.0)])),
     ];
-    let faults = "crash:server@50ms".to_owned();
-    let report = Rendered::new(
-        fates.map(|(label, run)| (SettingRow { faults: faults.clone(), ..row(label) }, vec![run])),
-    );
+    let faults = "crash:server@50ms";
+    let report = Rendered::new(fates.map(|(label, run)| {
+        (SettingRow { faults: faults.parse().unwrap(), ..row(label) }, vec![run])
+    }));
     report.says("| plain | stuck |\n| tough | ok 12 ms |\n| peers | did not occur |\n");
     report
         .says("peers met no fault, since it did not occur; tough came through; plain ended stuck.");

@@ -1,7 +1,7 @@
 //! The report of a made-up experiment.
 
-use mutexlab_harness::rows::{Measurement, Metric, SettingRow};
-use mutexlab_results::{ChartFiles, ReportFiles};
+use mutexlab_harness::rows::{Measurement, Metric};
+use mutexlab_results::{ChartFiles, ReportFiles, SettingRow};
 
 use crate::made_up::{Experiment, runs};
 

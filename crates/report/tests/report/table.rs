@@ -1,7 +1,8 @@
 //! The terminal table.
 
-use mutexlab_harness::rows::{Metric, SettingRow};
+use mutexlab_harness::rows::Metric;
 use mutexlab_report::terminal_table;
+use mutexlab_results::SettingRow;
 use mutexlab_text::layout::widest;
 
 use crate::made_up::{Experiment, row, run};
@@ -35,7 +36,7 @@ peers        14.00  (14)    43.0
 fn twenty_algorithms_with_long_labels_and_huge_figures_fit_100_columns() {
     let settings = (0..40).map(|place| {
         let label = format!("{}{}", "锁-long".repeat(place % 20), place % 20);
-        let faults = if place < 20 { "" } else { "crash:holder@50ms" }.to_owned();
+        let faults = if place < 20 { "none" } else { "crash:holder@50ms" }.parse().unwrap();
         let measure = |scale: f64| {
             let value = scale * 1.7_f64.powi(place as i32 - 8);
             let all = Metric::ALL.iter().filter(|&&metric| metric != Metric::Overloaded);

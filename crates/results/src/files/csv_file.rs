@@ -13,7 +13,6 @@ use mutexlab_text::file::decode;
 use mutexlab_text::number::Notation;
 use mutexlab_text::sheet::from_text_cell;
 use mutexlab_text::table::{Row, Table};
-use serde::de::DeserializeOwned;
 
 use super::disk::{RESTORE, read_bytes};
 
@@ -114,35 +113,6 @@ impl<'a> CsvRow<'a> {
 
     pub fn number(self, column: &str) -> Result<f64, BadInput> {
         self.figure(column)?.ok_or_else(|| self.damaged(format!("`{column}` is missing")))
-    }
-
-    /// The struct whose fields are named as the columns.
-    pub fn fields<T: DeserializeOwned>(self) -> Result<T, BadInput> {
-        let header = &self.file.header;
-        let cells = header.iter().enumerate().map(|(place, column)| {
-            let cell = self.row.verbatim(place);
-            match column {
-                "engine" | "network" | "multicast" => cell.trim().to_lowercase(),
-                _ if holds_figures(column) => {
-                    match self.file.notation.parse_ungrouped(cell.trim()) {
-                        Some(figure) => figure.to_string(),
-                        None if cell.trim().is_empty() => String::new(),
-                        // This fails only if `T` has the column, which may be one that a user added.
-                        None => "?".to_owned(),
-                    }
-                }
-                _ => from_text_cell(cell).to_owned(),
-            }
-        });
-        cells.collect::<StringRecord>().deserialize(Some(header)).map_err(|error| {
-            let csv::ErrorKind::Deserialize { err, .. } = error.kind() else {
-                return self.damaged(error);
-            };
-            match err.field().and_then(|field| header.get(field as usize)) {
-                Some(column) => self.damaged(format!("under `{column}`: {}", err.kind())),
-                None => self.damaged(err.kind()),
-            }
-        })
     }
 
     pub fn damaged(self, cause: impl Display) -> BadInput {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use mutexlab_harness::rows::{Metric, Metrics, SettingRow, WAIT_QUANTILES};
+use mutexlab_harness::rows::{Metric, Metrics, WAIT_QUANTILES};
 use mutexlab_harness::{BadInput, Error};
 
 use super::csv_file::{CsvFile, CsvRow};
@@ -72,7 +72,7 @@ fn runs(file: &CsvFile) -> Result<Summaries, BadInput> {
     records.sort_by_key(|&(setting, place, _)| (setting, place));
     let mut summaries = Summaries::new();
     for (setting, place, record) in records {
-        let row: SettingRow = record.fields()?;
+        let row = super::setting::read(record)?;
         let summary = summaries.entry(setting).or_insert_with(|| Summary {
             setting,
             row: row.clone(),

@@ -1,11 +1,12 @@
 //! Turns results into the contents of files.
 
-use mutexlab_harness::rows::{Combine, Metric, SettingRow, WAIT_QUANTILES};
+use mutexlab_harness::rows::{Combine, Metric, WAIT_QUANTILES};
 use mutexlab_text::sheet::{Row, Sheet};
 
 use super::names::{self, interval_column, quantile_column};
 use crate::details::{Details, PartSummary};
 use crate::factor::{Factor, varying};
+use crate::keys::SettingRow;
 use crate::manifest::Manifest;
 use crate::report_files::{ChartFiles, ReportFiles};
 use crate::results::Results;
@@ -76,25 +77,23 @@ pub(crate) fn all_files(
 struct SettingColumns {
     factors: Vec<Factor>,
     has_sweeps: bool,
-    has_server_region: bool,
 }
 
 impl SettingColumns {
     fn of(results: &Results) -> Self {
         let rows: Vec<&SettingRow> = results.summaries.iter().map(|summary| &summary.row).collect();
-        Self {
-            factors: varying(&rows),
-            has_sweeps: rows.iter().any(|row| row.sweep != rows[0].sweep),
-            has_server_region: rows.iter().any(|row| !row.server_region.is_empty()),
+        let mut factors = varying(&rows);
+        if rows.iter().any(|row| row.server_region.is_some()) {
+            factors.push(Factor::ServerRegion);
         }
+        Self { factors, has_sweeps: rows.iter().any(|row| row.sweep != rows[0].sweep) }
     }
 
     fn row(&self, Summary { setting, row, .. }: &Summary) -> Row {
         let sweep = self.has_sweeps.then(|| ("sweep", row.sweep.clone()));
         let factors = self.factors.iter().map(|factor| (factor.column(), factor.spelled(row)));
-        let server = self.has_server_region.then(|| ("server_region", row.server_region.clone()));
         let first = Row::default().with("setting", *setting).with("label", row.label.as_str());
-        let cells = sweep.into_iter().chain(factors).chain(server);
+        let cells = sweep.into_iter().chain(factors);
         cells.fold(first, |row, (column, text)| row.with(column, text))
     }
 }

@@ -1,8 +1,8 @@
 //! Who wins a comparison.
 
 use mutexlab_harness::Verdict;
-use mutexlab_harness::rows::{Measurement, Metric, SettingRow};
-use mutexlab_results::Outcome;
+use mutexlab_harness::rows::{Measurement, Metric};
+use mutexlab_results::{Outcome, SettingRow};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -64,15 +64,15 @@ fn equal_algorithms_get_a_false_winner_at_most_one_time_in_twenty() {
 
 #[test]
 fn throughput_has_no_winner_where_arrivals_set_it() {
-    let highest = |arrivals_per_s| {
+    let highest = |load: &str| {
         let settings = [("a", 49.0), ("b", 50.0)].map(|(label, throughput)| {
             (
-                SettingRow { arrivals_per_s, ..row(label) },
+                SettingRow { load: load.parse().unwrap(), ..row(label) },
                 runs(Metric::Throughput, &[throughput; 2]),
             )
         });
         winner(&Experiment::new(settings), Metric::Throughput)
     };
-    assert_eq!(highest(None).unwrap(), "b");
-    assert_eq!(highest(Some(50.0)), None);
+    assert_eq!(highest("saturated").unwrap(), "b");
+    assert_eq!(highest("poisson:50/s"), None);
 }

@@ -1,43 +1,25 @@
 //! Settings and measurements whose right answers are known. The tests of `mutexlab-report` use
 //! them too.
 
-use mutexlab_harness::rows::{Engine, Measurement, Metric, Metrics, SettingRow};
-use mutexlab_harness::{Finding, Network, Verdict};
-use mutexlab_results::{Plan, PlannedSetting, Results, RunRecord};
+use mutexlab_harness::rows::{Measurement, Metric, Metrics};
+use mutexlab_harness::{Finding, Time, Verdict};
+use mutexlab_results::keys::{Factor, read_row};
+use mutexlab_results::{Plan, PlannedSetting, Results, RunRecord, SettingRow};
 
 /// Eight saturated nodes in the simulator.
 pub fn row(label: &str) -> SettingRow {
+    let text_of = |factor: Factor| match factor {
+        Factor::Engine => "sim",
+        Factor::Load => "saturated",
+        Factor::Entries => "1000",
+        Factor::Duration => "",
+        _ => factor.key().about().default.unwrap_or_default(),
+    };
     SettingRow {
         algorithm: label.to_owned(),
-        engine: Engine::Sim,
-        nodes: 8,
-        load: "saturated".to_owned(),
-        cs: "5ms".to_owned(),
-        latency: "1ms".to_owned(),
-        network: Network::Fifo,
         label: label.to_owned(),
-        sweep: String::new(),
-        demand: String::new(),
-        idle: 0,
-        resources: String::new(),
-        send_cost: String::new(),
-        handle_cost: String::new(),
-        multicast: false,
-        clusters: None,
-        far_latency: String::new(),
-        regions: String::new(),
-        server_region: String::new(),
-        faults: String::new(),
-        detector: String::new(),
-        planned_entries: Some(1000),
-        duration: String::new(),
-        think_mean_ms: Some(0.0),
-        cs_mean_ms: 5.0,
-        latency_mean_ms: 1.0,
-        arrivals_per_s: None,
-        send_cost_ms: 0.0,
-        handle_cost_ms: 0.0,
-        far_latency_mean_ms: None,
+        mean_latency: Time::from_millis(1),
+        ..read_row(text_of).unwrap()
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::fs;
 
+use mutexlab_harness::Time;
 use mutexlab_harness::rows::Metric;
-use mutexlab_results::read_finished;
+use mutexlab_results::{SettingRow, read_finished};
 use tempfile::tempdir;
 
 use crate::made_up::{Experiment, row, runs};
@@ -54,4 +55,16 @@ fn a_point_is_a_decimal_point_beside_any_separator_and_a_comma_may_be_in_doubt()
     }
     let error = read(saved.replace("1.125", "\"1,125\"")).unwrap_err().to_string();
     assert!(error.contains("`1,125` under `messages`"), "{error}");
+}
+
+#[test]
+fn a_setting_reads_back_without_the_column_of_a_later_key_and_with_a_very_long_duration() {
+    let root = tempdir().unwrap();
+    let duration = Some(Time::from_millis(1000) * 20_000_000);
+    let long = SettingRow { duration, planned_entries: None, ..row("a") };
+    let results = save_all(root.path(), &Experiment::new([(long, runs(Metric::Messages, &[1.0]))]));
+    let path = root.path().join("runs.csv");
+    let saved = fs::read_to_string(&path).unwrap();
+    fs::write(&path, saved.replace(",multicast,", ",").replace(",false,", ",")).unwrap();
+    assert_eq!(read_finished(root.path()).unwrap().summaries(), results.summaries());
 }

@@ -1,7 +1,8 @@
 //! How the runs of a setting make its figures and its status.
 
 use mutexlab_harness::Verdict;
-use mutexlab_harness::rows::{Measurement, Metric, SettingRow};
+use mutexlab_harness::rows::{Measurement, Metric};
+use mutexlab_results::SettingRow;
 
 use crate::made_up::{Experiment, failed, row, run};
 use crate::saved::column;
@@ -32,7 +33,8 @@ fn the_summary_has_means_with_intervals_the_worst_verdict_and_the_largest_maximu
 #[test]
 fn a_status_says_what_the_verdict_leaves_out() {
     let status = |runs: Vec<Measurement>| {
-        let faulty = SettingRow { faults: "leave:2@10ms crash:2@50ms".to_owned(), ..row("a") };
+        let faulty =
+            SettingRow { faults: "leave:2@10ms crash:2@50ms".parse().unwrap(), ..row("a") };
         Experiment::new([(faulty, runs)]).results().summaries()[0].detailed_status().to_string()
     };
     let occurred = |faults| run(&[(Metric::FaultsStruck, faults)]);

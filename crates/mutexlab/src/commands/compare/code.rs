@@ -3,8 +3,8 @@
 use std::hash::{BuildHasher, RandomState};
 use std::{env, fs};
 
-use crate::Lab;
 use crate::experiment::Experiment;
+use crate::lab::Lab;
 
 /// A checksum that changes whenever one of the experiment's algorithms may have.
 ///

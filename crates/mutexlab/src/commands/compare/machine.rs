@@ -7,7 +7,7 @@ pub fn describe() -> String {
     let system =
         System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
     let processor = system.cpus().first().map_or("unknown processor", |cpu| cpu.brand().trim());
-    let cores = crate::commands::jobs::cores();
+    let cores = crate::jobs::cores();
     let build = if cfg!(debug_assertions) { ", debug build" } else { "" };
     format!(
         "{processor}, {cores} cores, {} {}{build}",

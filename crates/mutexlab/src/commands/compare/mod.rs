@@ -3,23 +3,23 @@
 mod advice;
 mod code;
 mod machine;
-mod runner;
 
-use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use mutexlab_harness::rows::Measurement;
 use mutexlab_harness::{Error, Verdict};
-use mutexlab_results::{Folder, Results, Shard};
+use mutexlab_results::{Folder, Results, SettingRow, Shard};
 
-use self::runner::Runner;
 use super::logs::Logs;
 use super::output::{self, Format};
-use crate::Lab;
-use crate::experiment::{Experiment, Flags};
+use crate::experiment::{Experiment, Flags, Run};
+use crate::jobs;
+use crate::lab::Lab;
 
 const SYNTAX: &str = "\
-Commas sweep: -n 4,8,16. So do ranges: -n 2..10, -n 2..64:log=6, --cs 1ms..9ms:step=2ms.
+To try several values of a flag (a sweep), give a list or a range:
+  -n 4,8,16    -n 2..10    -n 2..64:log=6    --cs 1ms..9ms:step=2ms
 A time is 0, 1ms, exp:20ms, uniform:0.5ms..1.5ms or lognormal:1ms:0.5 (median, sigma).
 
 Examples:
@@ -30,21 +30,23 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = SYNTAX)]
 pub struct Args {
-    /// An experiment file; flags override what it says
+    /// An experiment file. A flag replaces the value that the file gives
     #[arg(value_name = "EXPERIMENT.toml")]
     experiment: Option<PathBuf>,
     #[command(flatten)]
     flags: Flags,
-    /// Simulated runs at once; runs on threads always go one at a time [default: every core]
+    /// How many simulations run at the same time. Runs on threads are always made one after another
+    /// [default: the number of cores]
     #[arg(short, long, value_name = "N", help_heading = "Runs")]
     jobs: Option<NonZeroUsize>,
-    /// Run only the Ith of N shares of the settings; `report` joins them
+    /// Split the settings into N shards, and run only shard I. `report` joins the shards
     #[arg(long, value_name = "I/N", help_heading = "Runs")]
     shard: Option<Shard>,
-    /// Where results go; an unfinished run there is resumed [default: a new folder in results/runs]
+    /// The folder for the results. An unfinished experiment in it is continued
+    /// [default: a new folder in results/runs]
     #[arg(short, long, value_name = "DIR", help_heading = "Report")]
     out: Option<PathBuf>,
-    /// Replace the results that --out holds
+    /// Replace the results in the --out folder
     #[arg(long, requires = "out", help_heading = "Report")]
     overwrite: bool,
     /// Write no files
@@ -53,7 +55,7 @@ pub struct Args {
     /// Also save each run's requests, entries and exits, in the form that `audit` reads
     #[arg(long, help_heading = "Report")]
     logs: bool,
-    /// What stdout gets
+    /// The format of what is printed
     #[arg(long, value_enum, default_value_t, ignore_case = true, help_heading = "Report")]
     format: Format,
 }
@@ -76,15 +78,8 @@ pub fn run(lab: &Lab, args: &Args) -> Result<Verdict, Error> {
         Some(path) => run_into(path, &experiment, args)?,
         None => {
             advice::warn_before(&experiment);
-            let mut records = Vec::new();
-            Runner::new(&experiment, args.jobs, None).run(
-                |_, _| false,
-                |record| {
-                    records.push(record);
-                    Ok(())
-                },
-            )?;
-            Results::from_runs(&experiment.plan, records)
+            let runs = experiment.runs().count();
+            experiment.results(jobs::count(args.jobs), with_progress(&experiment, runs, None))?
         }
     };
 
@@ -109,8 +104,8 @@ fn run_into(path: &Path, experiment: &Experiment, args: &Args) -> Result<Results
         Logs::of(path).remove()?;
     }
     let logs = args.logs.then(|| Logs::of(path));
-    let runner = Runner::new(experiment, args.jobs, logs.as_ref());
-    let saved: HashSet<_> = runner.runs().filter(|&(case, run)| folder.has(case, run)).collect();
+    let (saved, missing): (Vec<_>, Vec<_>) =
+        experiment.runs().partition(|run| folder.has(run.case, run.place));
     if let Some(logs) = &logs {
         logs.require(experiment, &saved)?;
     }
@@ -121,12 +116,30 @@ fn run_into(path: &Path, experiment: &Experiment, args: &Args) -> Result<Results
         (false, 0) => advice::warn_before(experiment),
         (false, done) => output::note(format_args!(
             "Resuming: {done} of {} runs are saved.",
-            runner.runs().count()
+            done + missing.len()
         )),
     }
-    runner.run(
-        |case, run| saved.contains(&(case, run)),
-        |record| folder.save(record).map_err(output::with_remedy),
-    )?;
+    let measure = with_progress(experiment, missing.len(), logs.as_ref());
+    let save = |record| folder.save(record).map_err(output::with_remedy);
+    experiment.execute(missing, jobs::count(args.jobs), measure, save)?;
     folder.finish(mutexlab_report::render).map_err(output::with_remedy)
+}
+
+/// What makes one run, and counts it on a progress bar for this many `runs`.
+fn with_progress(
+    experiment: &Experiment,
+    runs: usize,
+    logs: Option<&Logs>,
+) -> impl Fn(Run) -> Result<Measurement, Error> {
+    let progress = output::progress_bar(runs);
+    move |run| {
+        let SettingRow { label, engine, nodes, load, .. } = &experiment.plan.settings[run.case].row;
+        progress.set_message(format!("{label} on {engine}, {nodes} nodes, {load}"));
+        let measurement = match logs {
+            Some(logs) => logs.measure(experiment, run),
+            None => experiment.measure(run),
+        };
+        progress.inc(1);
+        measurement
+    }
 }

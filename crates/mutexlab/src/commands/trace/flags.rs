@@ -9,9 +9,13 @@ use crate::experiment::{Flags, Key};
 const DEFAULTS: [(Key, &str); 4] =
     [(Key::Engine, "sim"), (Key::Nodes, "3"), (Key::Load, "saturated"), (Key::Runs, "1")];
 const HELP: [(Key, &str); 5] = [
-    (Key::Nodes, "Requesting nodes, 2 or more [default: 3]"),
+    (Key::Nodes, "The number of nodes, 2 or more [default: 3]"),
     (Key::Load, "light, saturated, a think time, or poisson:100/s [default: saturated]"),
-    (Key::Entries, "Requests over all nodes [default: 2 a node, or enough to outlast the faults]"),
+    (
+        Key::Entries,
+        "The number of requests, over all nodes [default: 2 for each node, or more if the run \
+         would end before the last fault]",
+    ),
     (Key::Seed, "The seed of the run [default: 1]"),
     (Key::Title, "The heading of the diagram"),
 ];
@@ -38,7 +42,9 @@ impl Args for RunFlags {
             match HELP.iter().find(|(key, _)| is(key)) {
                 Some(&(_, help)) => flag.help(help),
                 None if HIDDEN.iter().any(is) => flag.hide(true),
-                None if flag.get_id() == Key::ALGORITHMS => flag.help("One, as `list` shows it"),
+                None if flag.get_id() == Key::ALGORITHMS => {
+                    flag.help("One algorithm, as `list` names it")
+                }
                 None => flag,
             }
         })

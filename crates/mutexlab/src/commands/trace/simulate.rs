@@ -3,7 +3,7 @@
 use mutexlab_diagram::Diagram;
 use mutexlab_harness::setting::Setting;
 use mutexlab_harness::trace::{Cause, Trace};
-use mutexlab_harness::{BadInput, bad_input, refuse};
+use mutexlab_harness::{BadInput, Error, bad_input, refuse};
 
 use super::flags::RunFlags;
 use crate::algorithm::Algorithm;
@@ -13,7 +13,7 @@ use crate::lab::Lab;
 /// Flags that the title need not repeat.
 const SHOWN_ANYWAY: [&str; 4] = [Key::ALGORITHMS, "nodes", "engine", "runs"];
 
-pub fn simulate(lab: &Lab, flags: &RunFlags) -> Result<Trace, BadInput> {
+pub fn simulate(lab: &Lab, flags: &RunFlags) -> Result<Trace, Error> {
     if !flags.typed.contains_key(Key::ALGORITHMS) {
         refuse!("a trace shows one algorithm; name it with -a, or give a scenario");
     }

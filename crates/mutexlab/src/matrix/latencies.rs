@@ -1,0 +1,104 @@
+//! A latency matrix, and the latencies between some of its regions.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+use mutexlab_harness::names::{self, normalize};
+use mutexlab_harness::{BadInput, bad_input, refuse};
+use mutexlab_text::number::Notation;
+use rust_decimal::prelude::ToPrimitive;
+
+use super::cells::number_in;
+
+/// One day, the longest time that a user may write anywhere.
+const LONGEST_MS: f64 = 86_400_000.0;
+
+/// Milliseconds from each row's region to each column's, as a file gives them.
+///
+/// A zero counts as no value: no link is instant, and published tables use it for "not measured".
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LatencyMatrix {
+    /// The file, for messages.
+    source: String,
+    /// Both map a normalized name to the name as written.
+    pub(super) rows: IndexMap<String, String>,
+    pub(super) columns: IndexMap<String, String>,
+    /// By position in `rows` and in `columns`.
+    pub(super) millis: HashMap<(usize, usize), f64>,
+}
+
+impl LatencyMatrix {
+    /// The same matrix, whose errors name the file `source`.
+    pub(super) fn named(self, source: String) -> Self {
+        Self { source, ..self }
+    }
+
+    /// The names of the rows, in the order of the file.
+    pub fn regions(&self) -> Vec<String> {
+        self.rows.values().cloned().collect()
+    }
+
+    /// Milliseconds from each of `regions` to each, in the order asked. Only the latency within one
+    /// region can be `None`; a pair of two regions without a value is refused.
+    pub fn select(&self, regions: &[impl AsRef<str>]) -> Result<Vec<Vec<Option<f64>>>, BadInput> {
+        let known = self.names();
+        let spelling = |region: &str| Ok(known[names::find("region", region, &known)?].as_str());
+        let select = || {
+            let names = regions.iter().map(|region| spelling(region.as_ref()));
+            let names = names.collect::<Result<Vec<_>, BadInput>>()?;
+            let row = |from| names.iter().map(|to| self.between(from, to)).collect();
+            names.iter().copied().map(row).collect::<Result<_, BadInput>>()
+        };
+        select().map_err(|error| error.within(&self.source))
+    }
+
+    /// Every region that has a row or a column.
+    pub(crate) fn names(&self) -> Vec<String> {
+        let only_columns = self.columns.iter().filter(|(key, _)| !self.rows.contains_key(*key));
+        self.rows.iter().chain(only_columns).map(|(_, name)| name.clone()).collect()
+    }
+
+    fn between(&self, from: &str, to: &str) -> Result<Option<f64>, BadInput> {
+        let row = self.rows.get_index_of(&normalize(from));
+        let column = self.columns.get_index_of(&normalize(to));
+        let millis = row.zip(column).and_then(|cell| self.millis.get(&cell)).copied();
+        if millis.is_some() || from == to {
+            return Ok(millis);
+        }
+        let cause = match (row, column) {
+            (None, _) => format!("`{from}` has no row"),
+            (_, None) => format!("`{to}` has no column"),
+            _ => "its cell is empty or 0".to_owned(),
+        };
+        refuse!("no latency from `{from}` to `{to}`: {cause}; add it, or choose other regions")
+    }
+
+    /// Stores the value that a cell's `text` gives, if it gives one.
+    pub(super) fn set(
+        &mut self,
+        cell: (usize, usize),
+        text: &str,
+        style: Notation,
+    ) -> Result<(), BadInput> {
+        let Some(number) = number_in(text) else { return Ok(()) };
+        let millis = style.parse(number)?.to_f64().filter(|ms| (0.0..=LONGEST_MS).contains(ms));
+        let millis = millis.ok_or_else(|| {
+            bad_input!("`{text}` is no latency; write milliseconds, from 0 up to one day")
+        })?;
+        if millis > 0.0 {
+            self.millis.insert(cell, millis);
+        }
+        Ok(())
+    }
+}
+
+/// Adds a region to the rows or the columns, and gives its position there.
+pub fn add(side: &mut IndexMap<String, String>, what: &str, name: &str) -> Result<usize, BadInput> {
+    if name.trim().is_empty() {
+        refuse!("a {what} has values but no name; give it that of its region");
+    }
+    match side.insert_full(normalize(name), name.to_owned()) {
+        (position, None) => Ok(position),
+        _ => refuse!("`{name}` has a second {what}; keep one of them"),
+    }
+}
