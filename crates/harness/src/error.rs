@@ -30,6 +30,17 @@ impl Error {
         Self::Io { message: format!("cannot {action}: {cause}{remedy}"), cause }
     }
 
+    /// Says where it went wrong: in which flag, file or algorithm.
+    pub fn within(self, place: impl std::fmt::Display) -> Self {
+        match self {
+            Self::Input(mistake) => mistake.within(place).into(),
+            Self::Io { message, cause } => {
+                Self::Io { message: format!("{place}: {message}"), cause }
+            }
+            Self::Expectation(unmet) => Self::Expectation(format!("{place}: {unmet}")),
+        }
+    }
+
     /// The [`io`](Self::io) error of a file or folder that could not be written.
     pub fn unwritable(path: &Path, cause: io::Error, remedy: &str) -> Self {
         Self::io(format_args!("write to {}", path.display()), cause, remedy)

@@ -1,17 +1,22 @@
 //! The text of a file that a user brings.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
-use mutexlab_harness::{BadInput, bad_input, refuse};
+use mutexlab_harness::{BadInput, Error, bad_input, refuse};
 
 /// The text of the file at `path`, or of standard input for `-`, with `\n` ending every line.
-/// Errors do not name the file.
-pub fn read_text(path: &Path, most_megabytes: u64) -> Result<String, BadInput> {
-    let unreadable = |error| bad_input!("cannot be read: {error}");
+/// Errors do not name the file. A path that leads to no file is bad input, since it is a typo.
+pub fn read_text(path: &Path, most_megabytes: u64) -> Result<String, Error> {
+    let unreadable = |error: io::Error| match error.kind() {
+        ErrorKind::NotFound | ErrorKind::IsADirectory => {
+            bad_input!("cannot be read: {error}").into()
+        }
+        _ => Error::io("be read", error, ""),
+    };
     let source: Box<dyn Read> = if path == Path::new("-") {
-        Box::new(std::io::stdin())
+        Box::new(io::stdin())
     } else {
         Box::new(File::open(path).map_err(unreadable)?)
     };
@@ -37,7 +42,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, BadInput> {
 mod tests {
     use super::*;
 
-    fn read(bytes: &[u8]) -> Result<String, BadInput> {
+    fn read(bytes: &[u8]) -> Result<String, Error> {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, bytes).unwrap();
         read_text(file.path(), 1)
@@ -51,7 +56,7 @@ mod tests {
 
     #[test]
     fn other_encodings_and_huge_files_are_refused() {
-        assert!(read(b"S\xe3o Paulo").unwrap_err().0.contains("not UTF-8"));
-        assert!(read(&vec![b'a'; 1_000_001]).unwrap_err().0.contains("limit of 1 MB"));
+        assert!(read(b"S\xe3o Paulo").unwrap_err().to_string().contains("not UTF-8"));
+        assert!(read(&vec![b'a'; 1_000_001]).unwrap_err().to_string().contains("limit of 1 MB"));
     }
 }

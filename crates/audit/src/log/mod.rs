@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use indexmap::IndexSet;
-use mutexlab_harness::{BadInput, LogEvent, Time, bad_input, names, refuse};
+use mutexlab_harness::{BadInput, Error, LogEvent, Time, bad_input, names, refuse};
 use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
 
@@ -51,7 +51,7 @@ pub struct Log {
 
 impl Log {
     /// Reads the files of one run. `-` is standard input.
-    pub fn read(paths: &[PathBuf]) -> Result<Self, BadInput> {
+    pub fn read(paths: &[PathBuf]) -> Result<Self, Error> {
         let file = |path: &PathBuf| {
             let name = path.display().to_string();
             let text = mutexlab_text::file::read_text(path, MOST_MEGABYTES)
@@ -63,8 +63,8 @@ impl Log {
 
     /// Joins files, each given as its name and its text.
     pub(crate) fn parse(
-        files: impl ExactSizeIterator<Item = Result<(String, String), BadInput>>,
-    ) -> Result<Self, BadInput> {
+        files: impl ExactSizeIterator<Item = Result<(String, String), Error>>,
+    ) -> Result<Self, Error> {
         let several = files.len() > 1;
         let mut log = Self::default();
         for file in files {

@@ -2,7 +2,7 @@ use super::*;
 
 fn parse(texts: &[&str]) -> Result<Log, String> {
     let file = |(index, text): (usize, &&str)| Ok((format!("{index}.csv"), (*text).to_owned()));
-    Log::parse(texts.iter().enumerate().map(file)).map_err(|error| error.0)
+    Log::parse(texts.iter().enumerate().map(file)).map_err(|error| error.to_string())
 }
 
 fn nanos_of(log: &Log) -> Vec<u64> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use mutexlab_harness::{BadInput, bad_input, names, refuse};
+use mutexlab_harness::{BadInput, Error, bad_input, names, refuse};
 use mutexlab_results::keys::{Key, Shape};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -14,10 +14,10 @@ const MOST_MEGABYTES: u64 = 20;
 type Name<'a> = Spanned<std::borrow::Cow<'a, str>>;
 type Value<'a> = Spanned<DeValue<'a>>;
 
-pub fn read(path: &Path) -> Result<Definition, BadInput> {
+pub fn read(path: &Path) -> Result<Definition, Error> {
     let text = mutexlab_text::file::read_text(path, MOST_MEGABYTES)
         .map_err(|error| error.within(path.display()))?;
-    parse(&text, path)
+    Ok(parse(&text, path)?)
 }
 
 /// Reads the `text` of the file at `path`, beside which any latency matrix is looked for.

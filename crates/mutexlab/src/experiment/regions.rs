@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use mutexlab_harness::setting::{Distribution, Geography};
-use mutexlab_harness::{BadInput, Time, names, refuse};
+use mutexlab_harness::{BadInput, Error, Time, names, refuse};
 use mutexlab_results::keys::Key;
 
 use super::definition::{Choices, Definition, Values};
@@ -20,7 +20,7 @@ pub struct Regions {
 }
 
 /// The regions of `definition`, if it names a matrix. Splits its lists of regions into names.
-pub fn resolve(definition: &mut Definition) -> Result<Option<Regions>, BadInput> {
+pub fn resolve(definition: &mut Definition) -> Result<Option<Regions>, Error> {
     let regions = Regions::chosen_by(&definition.base)?;
     // However many lines they took, they are one value and no sweep.
     if let Some((values, regions)) =
@@ -48,7 +48,7 @@ fn names_in(values: &Values, separator: char, known: &[String]) -> Result<Vec<St
 
 impl Regions {
     /// The regions that `choices` ask for, if they name a matrix.
-    fn chosen_by(choices: &Choices) -> Result<Option<Self>, BadInput> {
+    fn chosen_by(choices: &Choices) -> Result<Option<Self>, Error> {
         let Some((source, origin)) = choices.single(Key::LatencyMatrix) else {
             return match choices.single(Key::Regions).or(choices.single(Key::MatrixIs)) {
                 Some((_, origin)) => refuse!("{origin}: needs a matrix; add --latency-matrix FILE"),

@@ -10,17 +10,17 @@ mod unique_keys;
 use std::path::Path;
 
 pub use latencies::LatencyMatrix;
-use mutexlab_harness::BadInput;
+use mutexlab_harness::{BadInput, Error};
 
 const MOST_MEGABYTES: u64 = 20;
 
 impl LatencyMatrix {
     /// Reads a table with region names along its top and down its side, a square of bare numbers, or
     /// JSON of the form `{"from": {"to": 12.5}}`, which may lie inside other objects.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, BadInput> {
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let source = path.as_ref().display().to_string();
         match mutexlab_text::file::read_text(path.as_ref(), MOST_MEGABYTES)
-            .and_then(|text| Self::parse(&text))
+            .and_then(|text| Ok(Self::parse(&text)?))
         {
             Ok(matrix) => Ok(matrix.named(source)),
             Err(error) => Err(error.within(source)),

@@ -30,7 +30,7 @@ const SHIPPED: &[(&str, &str)] = &shipped![
 
 pub fn replay(lab: &Lab, source: &Path, flags: &RunFlags) -> Result<Trace, Error> {
     let name = if source == Path::new("-") { Path::new("standard input") } else { source };
-    let parsed = text_of(source).and_then(|text| text.parse::<Scenario>());
+    let parsed = text_of(source).and_then(|text| Ok(text.parse::<Scenario>()?));
     let mut scenario = parsed.map_err(|error| error.within(name.display()))?;
     for (flag, value) in &flags.typed {
         override_header(&mut scenario, flag, value).map_err(|e| e.within(format!("--{flag}")))?;
@@ -42,11 +42,7 @@ pub fn replay(lab: &Lab, source: &Path, flags: &RunFlags) -> Result<Trace, Error
         );
     };
     let algorithm = lab.algorithm(&spec.to_string())?;
-    scenario.replay(&algorithm.subject()).map_err(|error| match error {
-        Error::Input(mistake) => mistake.within(name.display()).into(),
-        Error::Expectation(unmet) => Error::Expectation(format!("{}: {unmet}", name.display())),
-        other => other,
-    })
+    scenario.replay(&algorithm.subject()).map_err(|error| error.within(name.display()))
 }
 
 /// The names and titles of the scenarios that ship.
@@ -60,7 +56,7 @@ pub fn shipped_list() -> String {
     format!("These scenarios ship with mutexlab, and `trace NAME` replays one:\n  {lines}")
 }
 
-fn text_of(source: &Path) -> Result<String, BadInput> {
+fn text_of(source: &Path) -> Result<String, Error> {
     // A folder of a scenario's name is likely to be where its diagrams went.
     if source == Path::new("-") || (source.exists() && !source.is_dir()) {
         return mutexlab_text::file::read_text(source, MOST_MEGABYTES);
