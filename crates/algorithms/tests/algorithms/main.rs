@@ -1,0 +1,17 @@
+//! The built-in algorithms, held to their papers and to their claims.
+//!
+//! Unless a test says otherwise, the delay T is 1 ms, so a time in milliseconds is also a number of
+//! delays.
+
+mod closed_forms;
+#[path = "../../../engines/tests/engines/common/mod.rs"]
+#[allow(dead_code, reason = "some of it serves only the tests of the engines")]
+mod common;
+mod costs;
+mod engines;
+mod interleavings;
+mod naimi_raymond;
+mod properties;
+mod recovery;
+mod replay;
+mod support;

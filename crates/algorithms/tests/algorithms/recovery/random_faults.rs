@@ -1,0 +1,114 @@
+//! Thousands of short simulated runs, in settings and with faults drawn from a fixed seed.
+
+use mutexlab_core::{About, Tolerates};
+use mutexlab_harness::rows::{Measurement, Metric};
+use mutexlab_harness::setting::Setting;
+use mutexlab_harness::trace::Cause;
+use mutexlab_harness::{Network, Verdict};
+
+use crate::common::generator::{ENTRIES, Generator, MOST_FAULTS};
+use crate::common::{Algorithm, find};
+use crate::support::recovering;
+
+fn count(run: &Measurement, metric: Metric) -> usize {
+    run.metrics[metric].unwrap() as usize
+}
+
+fn claimed_fault(
+    generator: &mut Generator,
+    about: &About,
+    node: usize,
+    from: &str,
+    until: &str,
+) -> String {
+    let target = generator.node_or_holder(node);
+    match generator.pick(about.tolerates) {
+        Tolerates::NodeCrash => format!("crash:{target}@{from}"),
+        Tolerates::ServerCrash => format!("crash:server@{from}"),
+        Tolerates::Restart => format!("restart:{target}@{from}..{until}"),
+        Tolerates::Join => format!("join:{node}@{from}"),
+        Tolerates::Leave => format!("leave:{node}@{from}"),
+    }
+}
+
+fn assert_survives_claimed_faults(algorithm: &Algorithm, runs: u64) {
+    let about = algorithm.about();
+    let (mut planned, mut occurred, mut lost) = (0, 0, 0);
+    for seed in 0..runs {
+        let mut generator = Generator::new(seed);
+        let mut setting = generator.setting(about);
+        generator.faults(&mut setting, about.max_faults, |generator, node, from, until| {
+            claimed_fault(generator, about, node, &from, &until)
+        });
+        let run = algorithm.run(&setting, seed).unwrap();
+        let context = || format!("{}, seed {seed}, {setting:?}", algorithm.spec());
+        assert_eq!(run.finding, None, "{}", context());
+        // A node always survives to make the requests, and a fault voids one at most, but for
+        // the arrivals that queued behind it.
+        assert_eq!(count(&run, Metric::Requests), ENTRIES as usize, "{}", context());
+        let (faults, voided) =
+            (count(&run, Metric::FaultsStruck), count(&run, Metric::RequestsLost));
+        assert!(voided <= faults || setting.load.rate().is_some(), "{}", context());
+        planned += setting.faults.len();
+        occurred += faults;
+        lost += voided;
+    }
+    // A fault can miss: nobody enters in its time, or its target has been hit already.
+    assert!(occurred * 10 >= planned * 8, "{}: {occurred} of {planned} occurred", algorithm.spec());
+    assert!(lost * 5 >= occurred, "{}: {occurred} faults hit {lost} requests", algorithm.spec());
+}
+
+#[test]
+fn what_an_algorithm_claims_to_survive_it_survives() {
+    for algorithm in recovering() {
+        assert_survives_claimed_faults(&algorithm, 2_000);
+    }
+    for algorithm in ["raymond-recovering:tree=line", "raymond-recovering:tree=star"] {
+        assert_survives_claimed_faults(&find(algorithm), 300);
+    }
+}
+
+#[test]
+fn beyond_its_claim_it_keeps_the_rules_and_the_run_ends() {
+    for algorithm in recovering() {
+        let mut violations = 0;
+        for seed in 0..500 {
+            let mut generator = Generator::new(seed);
+            let mut setting = Setting {
+                network: generator.pick(&[Network::Fifo, Network::Unordered]),
+                detector: generator
+                    .pick(&["perfect", "timeout:2ms", "timeout:20ms"])
+                    .parse()
+                    .unwrap(),
+                ..generator.setting(algorithm.about())
+            };
+            generator.faults(&mut setting, MOST_FAULTS, |generator, node, from, until| {
+                generator.any_fault(node, &from, &until)
+            });
+            let run = algorithm.run(&setting, seed).unwrap();
+            assert!(
+                matches!(run.verdict(), Verdict::Ok | Verdict::Stuck | Verdict::Unsafe),
+                "{}, seed {seed}, {setting:?}: {:?}",
+                algorithm.spec(),
+                run.finding
+            );
+            violations += usize::from(run.finding.is_some());
+        }
+        assert!(violations > 0, "no run went beyond the claim of {}", algorithm.spec());
+    }
+}
+
+#[test]
+fn no_timer_runs_out_without_faults() {
+    for algorithm in ["ricart-agrawala-ack", "central-lease"].map(find) {
+        for seed in 0..300 {
+            // A trace shows one lock.
+            let resources = Setting::default().resources;
+            let setting = Setting { resources, ..Generator::new(seed).setting(algorithm.about()) };
+            let trace = algorithm.trace(&setting, seed).unwrap();
+            let timer = trace.steps.iter().find(|step| matches!(step.cause, Cause::Timer(_)));
+            assert_eq!(timer, None, "{}, seed {seed}, {setting:?}", algorithm.spec());
+            assert_eq!(trace.finding, None);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Holds the simulator and scenarios to one model of faults: thousands of simulated runs, each
+//! written as a scenario and replayed, must pass through the same states to the same verdict.
+
+use std::collections::BTreeSet;
+
+use mutexlab_check::Scenario;
+use mutexlab_harness::setting::{FaultKind, Setting};
+use mutexlab_harness::trace::{Cause, Step, Trace};
+use mutexlab_harness::{Network, Verdict};
+
+use crate::common::Algorithm;
+use crate::common::generator::{Generator, MOST_FAULTS};
+use crate::support::catalogue;
+
+fn setting(algorithm: &Algorithm, seed: u64) -> Setting {
+    let mut generator = Generator::new(seed);
+    let mut setting = Setting {
+        entries: 16,
+        network: generator.pick(&[Network::Fifo, Network::Unordered]),
+        detector: generator
+            .pick(&["perfect", "perfect", "timeout:8ms", "timeout:30ms"])
+            .parse()
+            .unwrap(),
+        resources: Setting::default().resources,
+        ..generator.setting(algorithm.about())
+    };
+    generator.faults(&mut setting, MOST_FAULTS, |generator, node, from, until| {
+        generator.any_fault(node, &from, &until)
+    });
+    setting
+}
+
+/// The steps without their times. A simulation shows a loss when the message would have arrived,
+/// and a scenario as soon as it is certain, so those are left out.
+fn untimed(trace: &Trace) -> Vec<Step> {
+    let steps = trace.steps.iter().filter(|step| !matches!(step.cause, Cause::Lose(_)));
+    steps.map(|step| Step { at: None, ..step.clone() }).collect()
+}
+
+fn lost(trace: &Trace) -> BTreeSet<usize> {
+    let lost = |step: &Step| if let Cause::Lose(index) = step.cause { Some(index) } else { None };
+    trace.steps.iter().filter_map(lost).collect()
+}
+
+#[test]
+fn a_simulated_run_with_faults_replays_as_a_scenario_to_the_same_states_and_verdict() {
+    let (mut verdicts, mut verbs, mut replayed) = (BTreeSet::new(), BTreeSet::new(), 0);
+    for algorithm in catalogue() {
+        let runs = if algorithm.about().tolerates.is_empty() { 80 } else { 400 };
+        for seed in 0..runs {
+            let setting = setting(&algorithm, seed);
+            let context = format!("{}, seed {seed}, {setting:?}", algorithm.spec());
+            let simulated = algorithm.trace(&setting, seed).expect(&context);
+            let subject = algorithm.subject();
+            let text = Scenario::transcribe(&subject, setting.network, &simulated).expect(&context);
+            let replay = text.parse::<Scenario>().unwrap().replay(&subject).expect(&context);
+
+            assert!(untimed(&simulated) == untimed(&replay), "{context}\n{text}");
+            assert_eq!(simulated.messages, replay.messages, "{context}");
+            assert!(lost(&simulated).is_subset(&lost(&replay)), "{context}");
+            // Only chance may lose what the model would carry.
+            let has_loss = setting.faults.iter().any(|it| matches!(it.kind, FaultKind::Loss(_)));
+            assert!(has_loss || !text.contains("\nlose "), "{context}");
+            // A scenario has no load, and so misses no node when none is left.
+            let no_node_left = simulated.finding.as_ref().is_some_and(|it| it.nodes.is_empty());
+            let verdict = if no_node_left { Verdict::Ok } else { simulated.verdict() };
+            assert_eq!(verdict, replay.verdict(), "{context}\n{:?}", simulated.finding);
+
+            verdicts.insert(verdict);
+            verbs.extend(text.lines().filter_map(|line| Some(line.split_once(' ')?.0.to_owned())));
+            replayed += 1;
+        }
+    }
+    assert!(replayed > 3_000);
+    assert!(verdicts.is_superset(&[Verdict::Ok, Verdict::Stuck, Verdict::Unsafe].into()));
+    for verb in
+        "crash restart join leave pause resume cut heal lose notify suspect trust timer".split(' ')
+    {
+        assert!(verbs.contains(verb), "no run had a `{verb}`");
+    }
+}

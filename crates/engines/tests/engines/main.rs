@@ -1,0 +1,15 @@
+//! What both engines do with workloads, networks, faults and broken locks, and what they measure.
+//!
+//! Unless a test says otherwise, the delay T is 1 ms and a critical section lasts 5 ms.
+
+mod common;
+mod faults;
+mod monitor;
+mod networks;
+mod oracle;
+mod outages;
+mod panics;
+mod properties;
+mod support;
+mod verdicts;
+mod workloads;
