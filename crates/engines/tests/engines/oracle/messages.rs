@@ -61,7 +61,7 @@ pub fn of_run(run: &History, trace: &Trace) -> Figures {
         let losses = trace.steps.iter().filter(|step| matches!(step.cause, Cause::Lose(_)));
         figures.push((Metric::MessagesLost, exactly(losses.count())));
     }
-    if ["central", "ricart-agrawala", "lamport"].contains(&trace.algorithm.as_str()) {
+    if ["central", "ricart-agrawala"].contains(&trace.algorithm.as_str()) {
         let bytes = counted.iter().map(|message| bytes(&message.text)).sum();
         figures.push((Metric::BytesPerEntry, per_entry(bytes).into()));
     }
