@@ -93,14 +93,17 @@ impl MutexAlgorithm for Panicking {
         Ok(cluster)
     }
 
-    fn on_start(&mut self, out: &mut Outbox<Packet>) {
+    fn on_start(&mut self, _: &mut Outbox<Packet>) {
         self.panics_in.panic_if(Method::OnStart);
-        out.set_timer(Timer(0), Timeout::delays(1));
     }
 
     fn on_request(&mut self, out: &mut Outbox<Packet>) {
         self.panics_in.panic_if(Method::OnRequest);
-        self.send(NodeId::new(SERVER), "request", out);
+        match self.panics_in {
+            // The node waits for its timer, so that no run on threads can end before it is due.
+            Method::OnTimer => out.set_timer(Timer(0), Timeout::delays(1)),
+            _ => self.send(NodeId::new(SERVER), "request", out),
+        }
     }
 
     fn on_message(&mut self, from: NodeId, packet: Packet, out: &mut Outbox<Packet>) {
