@@ -142,7 +142,7 @@ impl<'a> RunMonitor<'a> {
             && self.uncounted_entries.is_none()
             && self.sections.is_warm()
             && !self.is_disrupted
-            && self.sections.requests() * 2 < self.planned_entries
+            && self.sections.requests() * 2 <= self.planned_entries
         {
             self.uncounted_entries = Some(self.sections.entries());
         }
