@@ -4,7 +4,6 @@
 
 mod common;
 mod faults;
-mod monitor;
 mod networks;
 mod oracle;
 mod outages;

@@ -1,22 +1,22 @@
 use serde_json::Value;
 
-use crate::Desk;
+use crate::Sandbox;
 
 const HEADER: &str = "node,event,time_ms\n";
 
-fn rows(desk: &Desk, logs: &str, code: i32) -> Vec<Value> {
-    serde_json::from_str(&desk.stdout(&format!("audit {logs} --format json"), code)).unwrap()
+fn rows(sandbox: &Sandbox, logs: &str, code: i32) -> Vec<Value> {
+    serde_json::from_str(&sandbox.stdout(&format!("audit {logs} --format json"), code)).unwrap()
 }
 
 #[test]
 fn one_file_for_each_node_is_one_run() {
-    let desk = Desk::new();
-    desk.write("a.csv", &format!("{HEADER}a,request,0\na,enter,1\na,exit,4\n"));
-    desk.write(
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csv", &format!("{HEADER}a,request,0\na,enter,1\na,exit,4\n"));
+    sandbox.write(
         "b.csv",
         "Node b\r\n\r\nTime_us;Event;Node\r\n9000;EXIT;b\r\n6500,0;Enter;b\r\n2000;Request;b",
     );
-    let row = &rows(&desk, "a.csv b.csv", 0)[0];
+    let row = &rows(&sandbox, "a.csv b.csv", 0)[0];
     assert_eq!(row["verdict"], "ok");
     assert_eq!(row["wait_mean_ms"], 2.75);
     assert_eq!(row["sync_delay_mean_ms"], 2.5);
@@ -24,29 +24,29 @@ fn one_file_for_each_node_is_one_run() {
 
 #[test]
 fn an_overlap_names_both_files_and_exits_1() {
-    let desk = Desk::new();
-    desk.write("a.csv", &format!("{HEADER}a,request,0\na,enter,0\na,exit,10\n"));
-    desk.write("b.csv", &format!("{HEADER}\n=b,request,4\n=b,enter,5\n=b,exit,6\n"));
-    let table = desk.stdout("audit a.csv b.csv", 1);
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csv", &format!("{HEADER}a,request,0\na,enter,0\na,exit,10\n"));
+    sandbox.write("b.csv", &format!("{HEADER}\n=b,request,4\n=b,enter,5\n=b,exit,6\n"));
+    let table = sandbox.stdout("audit a.csv b.csv", 1);
     assert!(table.contains("line 4 of b.csv") && table.contains("line 3 of a.csv"), "{table}");
-    let csv = desk.stdout("audit a.csv b.csv --format csv", 1);
+    let csv = sandbox.stdout("audit a.csv b.csv --format csv", 1);
     assert!(csv.contains("\nunsafe,2,2,2,,") && csv.contains("'=b enters"), "{csv}");
 }
 
 #[test]
 fn what_cannot_be_judged_exits_2() {
-    let desk = Desk::new();
-    desk.write("a.csv", &format!("{HEADER}a,request,5\na,enter,3\n"));
-    desk.assert_refuses("audit a.csv", "a.csv: line 3: `a` enters");
-    desk.assert_refuses("audit b.csv", "b.csv: cannot be read");
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csv", &format!("{HEADER}a,request,5\na,enter,3\n"));
+    sandbox.assert_refuses("audit a.csv", "a.csv: line 3: `a` enters");
+    sandbox.assert_refuses("audit b.csv", "b.csv: cannot be read");
 }
 
 #[test]
 fn the_log_of_a_simulated_run_gives_the_closed_forms_on_each_resource() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let setting = "-a central -n 8 --load saturated --resources disk/tape --entries 200";
-    desk.stdout(&format!("compare {setting} --engine sim --runs 1 --logs --out o"), 0);
-    let rows = rows(&desk, &format!("o/logs/{}", desk.list("o/logs")[0]), 0);
+    sandbox.stdout(&format!("compare {setting} --engine sim --runs 1 --logs --out o"), 0);
+    let rows = rows(&sandbox, &format!("o/logs/{}", sandbox.list("o/logs")[0]), 0);
     assert_eq!([&rows[0]["resource"], &rows[1]["resource"]], ["disk", "tape"]);
     assert_eq!(rows.iter().filter_map(|row| row["entries"].as_u64()).sum::<u64>(), 200);
     for row in rows {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::Desk;
+use crate::Sandbox;
 
 const QUICK: &str = "compare --engine sim --entries 400 --runs 2";
 
@@ -16,7 +16,7 @@ pub fn column(rows: &[Row], name: &str) -> Vec<String> {
     rows.iter().map(|row| row[name].clone()).collect()
 }
 
-impl Desk {
+impl Sandbox {
     #[track_caller]
     pub fn summary(&self, arguments: &str) -> Vec<Row> {
         rows(&self.stdout(&format!("{arguments} --no-save --format csv"), 0))
@@ -41,7 +41,7 @@ impl Desk {
 
 #[test]
 fn list_shows_every_algorithm_with_its_options_in_a_hundred_columns() {
-    let list = Desk::new().stdout("list", 0);
+    let list = Sandbox::new().stdout("list", 0);
     for about in mutexlab::Lab::builtin().abouts() {
         assert!(
             list.lines().any(|line| line.split(' ').next() == Some(about.name)),
@@ -55,15 +55,15 @@ fn list_shows_every_algorithm_with_its_options_in_a_hundred_columns() {
 
 #[test]
 fn the_default_is_the_core_seven_at_two_loads() {
-    let rows = Desk::new().summary(QUICK);
+    let rows = Sandbox::new().summary(QUICK);
     assert_eq!(column(&rows, "load"), [["light"; 7], ["saturated"; 7]].concat());
     assert!(rows.iter().all(|row| row["nodes"] == "8" && row["verdict"] == "ok"));
 }
 
 #[test]
 fn bad_input_is_refused_with_its_cause_and_its_remedy() {
-    let desk = Desk::new();
-    desk.write("taken", "");
+    let sandbox = Sandbox::new();
+    sandbox.write("taken", "");
     for (flags, message) in [
         ("-a raymnod", "did you mean `raymond`?"),
         ("-a raymond:gready=true", "did you mean `greedy`?"),
@@ -88,58 +88,62 @@ fn bad_input_is_refused_with_its_cause_and_its_remedy() {
         ("--baseline lamport", "unknown baseline"),
         ("--out taken/results", "cannot write"),
     ] {
-        let refusal = desk.refused_with(&format!("compare {flags}"));
+        let refusal = sandbox.refused_with(&format!("compare {flags}"));
         assert!(refusal.contains(message), "{flags}: {refusal}");
     }
 }
 
 #[test]
 fn the_same_seed_gives_the_same_bytes_with_any_number_of_jobs() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let random =
         "--load exp:20ms --cs lognormal:2ms:0.5 --latency uniform:0.5ms..1.5ms --network unordered";
     for (out, flags) in [("one", "--jobs 1"), ("five", "--jobs 5"), ("other", "--seed 2")] {
-        desk.stdout(&format!("{QUICK} {random} {flags} --out {out}"), 0);
+        sandbox.stdout(&format!("{QUICK} {random} {flags} --out {out}"), 0);
     }
     for file in ["runs.csv", "summary.csv", "messages.csv", "report.html"] {
-        assert_eq!(desk.read(&format!("one/{file}")), desk.read(&format!("five/{file}")), "{file}");
+        assert_eq!(
+            sandbox.read(&format!("one/{file}")),
+            sandbox.read(&format!("five/{file}")),
+            "{file}"
+        );
     }
-    let waits = |out| column(&rows(&desk.read(&format!("{out}/runs.csv"))), "wait_mean_ms");
+    let waits = |out| column(&rows(&sandbox.read(&format!("{out}/runs.csv"))), "wait_mean_ms");
     assert!(waits("one").iter().all(|wait| !waits("other").contains(wait)));
 }
 
 #[test]
 fn a_violation_exits_one_and_prints_the_command_that_repeats_it() {
-    let desk = Desk::new();
-    let outcome = desk.run("compare -a lamport -n 2 --engine sim --network unordered --latency exp:3ms --load exp:9ms --no-save");
+    let sandbox = Sandbox::new();
+    let outcome = sandbox.run("compare -a lamport -n 2 --engine sim --network unordered --latency exp:3ms --load exp:9ms --no-save");
     assert_eq!(outcome.code, 1);
     let said = |stderr: &str| {
         stderr.lines().find(|line| line.contains("lamport on sim")).unwrap().to_owned()
     };
     let (_, command) = outcome.stderr.trim_end().split_once("repeat: mutexlab ").unwrap();
-    assert_eq!(said(&desk.run(command).stderr), said(&outcome.stderr));
+    assert_eq!(said(&sandbox.run(command).stderr), said(&outcome.stderr));
 }
 
 #[test]
 fn with_faults_the_verdict_is_the_finding_and_the_exit_code_is_zero() {
-    let rows = Desk::new()
+    let rows = Sandbox::new()
         .summary(&format!("{QUICK} -a raymond --load saturated --fault none,crash:holder@50ms"));
     assert_eq!(column(&rows, "verdict"), ["ok", "stuck"]);
 }
 
 #[test]
 fn figures_that_would_mislead_come_with_a_warning() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     // No thread keeps to a schedule within half a nanosecond.
     let hurried =
-        desk.run("compare -a central --engine threads --latency 1ns --cs 1us --out hurried");
+        sandbox.run("compare -a central --engine threads --latency 1ns --cs 1us --out hurried");
     assert!(hurried.stderr.contains("in 2 of the settings, threads ran late"));
-    assert!(desk.read("hurried/summary.md").contains("behind their schedule"));
-    let too_short = desk.run(&format!("{QUICK} -a suzuki-kasami --latency 1s --no-save"));
+    assert!(sandbox.read("hurried/summary.md").contains("behind their schedule"));
+    let too_short = sandbox.run(&format!("{QUICK} -a suzuki-kasami --latency 1s --no-save"));
     assert!(too_short.stderr.contains("before any message arrives"));
-    assert_eq!(desk.run(&format!("{QUICK} --no-save")).stderr, "");
+    assert_eq!(sandbox.run(&format!("{QUICK} --no-save")).stderr, "");
     let in_order =
-        desk.run(&format!("{QUICK} -a lamport --network fifo,unordered --no-save")).stderr;
+        sandbox.run(&format!("{QUICK} -a lamport --network fifo,unordered --no-save")).stderr;
     assert!(
         in_order.contains("no message overtakes") && !in_order.contains("may fail"),
         "{in_order}"
@@ -148,10 +152,10 @@ fn figures_that_would_mislead_come_with_a_warning() {
 
 #[test]
 fn an_overloaded_run_keeps_its_waits_and_its_summary_has_none() {
-    let desk = Desk::new();
-    desk.stdout("compare -a central --engine sim --load poisson:150/s --runs 1 -o x", 0);
+    let sandbox = Sandbox::new();
+    sandbox.stdout("compare -a central --engine sim --load poisson:150/s --runs 1 -o x", 0);
     let wait = |file| {
-        let text = desk.read(file);
+        let text = sandbox.read(file);
         let mut rows = text.lines().map(|line| line.split(','));
         rows.next()
             .unwrap()
@@ -167,19 +171,19 @@ fn an_overloaded_run_keeps_its_waits_and_its_summary_has_none() {
 
 #[test]
 fn with_faults_every_algorithm_runs_equally_long_and_past_the_last_fault() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let command = "compare -a central,token-ring --engine sim --load saturated --runs 1 --fault pause:1@99s..100s";
-    let rows = desk.summary(command);
+    let rows = sandbox.summary(command);
     assert_eq!(column(&rows, "duration"), ["200s", "200s"]);
     assert_eq!(column(&rows, "verdict"), ["ok", "ok"]);
-    let both = desk.run(&format!("{command} --duration 1s --entries 9 --no-save"));
+    let both = sandbox.run(&format!("{command} --duration 1s --entries 9 --no-save"));
     assert!(both.stderr.contains("--entries and --duration both say how long"), "{}", both.stderr);
 }
 
 #[test]
 fn recovery_times_come_with_what_they_rest_on_and_are_ranked_only_among_their_like() {
-    let desk = Desk::new();
-    let table = desk.stdout(
+    let sandbox = Sandbox::new();
+    let table = sandbox.stdout(
         "compare -a central-lease,ricart-agrawala-group,central-failover --engine sim -n 5 --runs 2 \
          --load saturated --entries 100 --fault crash:holder@52ms -o x",
         0,
@@ -189,7 +193,7 @@ fn recovery_times_come_with_what_they_rest_on_and_are_ranked_only_among_their_li
             && table.contains("perfect detector")
             && !table.contains('*')
     );
-    let findings = desk.read("x/summary.md");
+    let findings = sandbox.read("x/summary.md");
     assert!(
         findings.contains("With timeouts, recovery took 6 ms (timeout 7 ms) for central-lease.")
     );
@@ -221,40 +225,43 @@ server-region = ["east", "west"]
 faults = ["pause:1@1s..2s", "leave:2@90s"]
 "#;
 
-fn desk_with_experiment() -> Desk {
-    let desk = Desk::new();
-    desk.write("study.toml", EXPERIMENT);
-    desk.write("matrix.csv", "from,East,West,South\nEast,,60,1\nWest,64,4,1\nSouth,1,1,\n");
-    desk
+fn desk_with_experiment() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("study.toml", EXPERIMENT);
+    sandbox.write("matrix.csv", "from,East,West,South\nEast,,60,1\nWest,64,4,1\nSouth,1,1,\n");
+    sandbox
 }
 
 #[test]
 fn each_sweep_varies_the_base_and_flags_override_them_all() {
-    let desk = desk_with_experiment();
-    let central = desk.summary("compare study.toml -a central");
+    let sandbox = desk_with_experiment();
+    let central = sandbox.summary("compare study.toml -a central");
     assert_eq!(column(&central, "sweep"), ["cs", "cs", "cs", "where", "where"]);
     assert_eq!(column(&central, "cs"), ["1ms", "10ms", "100ms", "5ms", "5ms"]);
     assert_eq!(central[4]["faults"], "pause:1@1s..2s leave:2@90s");
-    assert_eq!(column(&desk.summary("compare study.toml -a central --cs 2ms"), "cs"), ["2ms"; 3]);
+    assert_eq!(
+        column(&sandbox.summary("compare study.toml -a central --cs 2ms"), "cs"),
+        ["2ms"; 3]
+    );
 }
 
 #[test]
 fn a_result_folder_holds_the_file_that_repeats_it_with_no_other() {
-    let desk = desk_with_experiment();
-    desk.stdout("compare study.toml --out first", 0);
-    desk.write("matrix.csv", "gone");
-    desk.stdout("compare first/experiment.toml --out second", 0);
+    let sandbox = desk_with_experiment();
+    sandbox.stdout("compare study.toml --out first", 0);
+    sandbox.write("matrix.csv", "gone");
+    sandbox.stdout("compare first/experiment.toml --out second", 0);
     for file in ["experiment.toml", "runs.csv"] {
-        assert_eq!(desk.read(&format!("first/{file}")), desk.read(&format!("second/{file}")));
+        assert_eq!(sandbox.read(&format!("first/{file}")), sandbox.read(&format!("second/{file}")));
     }
     // The server is in the east: 1 ms each way for nodes there, and 64/2 + 60/2 from the west.
-    let regions = rows(&desk.read("first/regions.csv"));
+    let regions = rows(&sandbox.read("first/regions.csv"));
     assert_eq!(column(&regions[..2], "wait_mean_ms"), ["2", "62"]);
 }
 
 #[test]
 fn a_mistake_in_a_file_gets_its_line_and_the_nearest_key() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     for (text, message) in [
         (
             "nodes = 4\n\nlatancy = \"1ms\"",
@@ -271,46 +278,46 @@ fn a_mistake_in_a_file_gets_its_line_and_the_nearest_key() {
         ("send-cost = 0\nsend_cost = 0", "line 2: send_cost: is set twice"),
         ("colour = 1\nformat = 2", "line 2: format: this mutexlab reads format 1"),
     ] {
-        desk.write("bad.toml", text);
-        let refusal = desk.refused_with("compare bad.toml");
+        sandbox.write("bad.toml", text);
+        let refusal = sandbox.refused_with("compare bad.toml");
         assert!(refusal.contains(message), "{refusal}");
     }
 }
 
 #[test]
 fn results_are_replaced_only_when_asked() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let one = format!("{QUICK} -a central --load light");
-    desk.stdout(&format!("{one} --logs --out kept"), 0);
-    let before = desk.read("kept/runs.csv");
-    assert!(desk.refused_with(&format!("{one} -n 3 --out kept")).contains("--overwrite"));
-    assert_eq!(desk.read("kept/runs.csv"), before);
-    desk.stdout(&format!("{one} -n 3 --out kept --overwrite"), 0);
-    assert_ne!(desk.read("kept/runs.csv"), before);
+    sandbox.stdout(&format!("{one} --logs --out kept"), 0);
+    let before = sandbox.read("kept/runs.csv");
+    assert!(sandbox.refused_with(&format!("{one} -n 3 --out kept")).contains("--overwrite"));
+    assert_eq!(sandbox.read("kept/runs.csv"), before);
+    sandbox.stdout(&format!("{one} -n 3 --out kept --overwrite"), 0);
+    assert_ne!(sandbox.read("kept/runs.csv"), before);
     assert!(
-        !desk.list("kept").contains(&"logs".to_owned()),
+        !sandbox.list("kept").contains(&"logs".to_owned()),
         "the old logs are of another experiment"
     );
 
-    desk.stdout(&one, 0);
-    desk.stdout(&one, 0);
-    assert_eq!(desk.list("results/runs").len(), 2);
+    sandbox.stdout(&one, 0);
+    sandbox.stdout(&one, 0);
+    assert_eq!(sandbox.list("results/runs").len(), 2);
 }
 
 #[test]
 fn audit_finds_in_the_log_of_a_run_what_the_run_found() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let flags =
         "compare --engine sim --entries 400 --runs 1 -a raymond,central --load exp:30ms --logs";
-    desk.stdout(&format!("{flags} --shard 1/2 --out one"), 0);
-    desk.stdout(&format!("{flags} --shard 2/2 --out two"), 0);
-    desk.stdout("report one two --out both", 0);
-    for (run, log) in rows(&desk.read("both/runs.csv")).iter().zip(desk.list("both/logs")) {
-        let audited = rows(&desk.stdout(&format!("audit both/logs/{log} --format csv"), 0));
+    sandbox.stdout(&format!("{flags} --shard 1/2 --out one"), 0);
+    sandbox.stdout(&format!("{flags} --shard 2/2 --out two"), 0);
+    sandbox.stdout("report one two --out both", 0);
+    for (run, log) in rows(&sandbox.read("both/runs.csv")).iter().zip(sandbox.list("both/logs")) {
+        let audited = rows(&sandbox.stdout(&format!("audit both/logs/{log} --format csv"), 0));
         // These cover the whole run, so the warm-up makes no difference to them.
         for column in ["verdict", "entries", "wait_max_ms", "max_overtakes", "fairness"] {
             assert_eq!(audited[0][column], run[column], "{column}");
         }
     }
-    assert_eq!(desk.list("both/logs").len(), 2);
+    assert_eq!(sandbox.list("both/logs").len(), 2);
 }

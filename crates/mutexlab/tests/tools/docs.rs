@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
-use crate::Desk;
+use crate::Sandbox;
 
 /// The first block of code in `language` on a page of the docs.
 fn block(page: &str, language: &str) -> String {
@@ -15,10 +15,10 @@ fn block(page: &str, language: &str) -> String {
 }
 
 /// Runs the command that a page shows, and compares what it prints, up to a `...`.
-fn assert_prints_as_shown(desk: &Desk, page: &str) {
+fn assert_prints_as_shown(sandbox: &Sandbox, page: &str) {
     let session = block(page, "console");
     let (command, shown) = session.strip_prefix("$ mutexlab ").unwrap().split_once('\n').unwrap();
-    let printed = desk.run(command).stdout;
+    let printed = sandbox.run(command).stdout;
     assert!(printed.starts_with(shown.trim_end_matches("...\n")), "{printed}");
 }
 
@@ -31,11 +31,11 @@ fn the_tutorial_lists_the_example_in_under_100_lines() {
 
 #[test]
 fn the_sessions_on_the_pages_are_real() {
-    let desk = Desk::new();
-    desk.write("run.csv", &block("audit.md", "csv"));
-    assert_prints_as_shown(&desk, "audit.md");
-    assert_prints_as_shown(&desk, "tracing.md");
-    assert_prints_as_shown(&desk, "checking.md");
+    let sandbox = Sandbox::new();
+    sandbox.write("run.csv", &block("audit.md", "csv"));
+    assert_prints_as_shown(&sandbox, "audit.md");
+    assert_prints_as_shown(&sandbox, "tracing.md");
+    assert_prints_as_shown(&sandbox, "checking.md");
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn the_tables_of_recovery_times_and_overlaps_are_what_their_commands_give() {
     let page = include_str!("../../../../docs/recovery.md");
     let rows = |arguments: &str| -> Vec<HashMap<String, String>> {
         let setting = "-n 5 --engine sim --load saturated --runs 1 --no-save --format csv";
-        let csv = Desk::new().stdout(&format!("compare {setting} {arguments}"), 0);
+        let csv = Sandbox::new().stdout(&format!("compare {setting} {arguments}"), 0);
         csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
     };
     let assert_has_row = |start: String, end: String| {
@@ -79,10 +79,11 @@ fn each_diagram_is_on_a_page_and_is_what_its_scenario_draws() {
         .concat();
     let files = fs::read_dir(docs.join("diagrams")).unwrap().map(|file| file.unwrap().path());
     for scenario in files.filter(|file| file.extension().is_some_and(|kind| kind == "scenario")) {
-        let (desk, name) = (Desk::new(), scenario.file_stem().unwrap().to_str().unwrap());
-        desk.write("shown.scenario", &fs::read_to_string(&scenario).unwrap());
-        desk.stdout("trace shown.scenario --out shown", name.starts_with("paused-holder").into());
-        let (drawn, saved) = (desk.read("shown/trace.svg"), scenario.with_extension("svg"));
+        let (sandbox, name) = (Sandbox::new(), scenario.file_stem().unwrap().to_str().unwrap());
+        sandbox.write("shown.scenario", &fs::read_to_string(&scenario).unwrap());
+        sandbox
+            .stdout("trace shown.scenario --out shown", name.starts_with("paused-holder").into());
+        let (drawn, saved) = (sandbox.read("shown/trace.svg"), scenario.with_extension("svg"));
         if std::env::var_os("MUTEXLAB_BLESS").is_some() {
             fs::write(&saved, &drawn).unwrap();
         }

@@ -1,4 +1,4 @@
-//! `trace`, `audit` and the tutorial, as users meet them.
+//! The commands and the docs, as users meet them.
 
 mod audit;
 mod compare;
@@ -14,7 +14,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 /// An empty folder in which to run the binary.
-struct Desk(TempDir);
+struct Sandbox(TempDir);
 
 struct Outcome {
     code: i32,
@@ -22,7 +22,7 @@ struct Outcome {
     stderr: String,
 }
 
-impl Desk {
+impl Sandbox {
     fn new() -> Self {
         Self(TempDir::new().unwrap())
     }

@@ -6,14 +6,14 @@ use mutexlab::{About, Message, MutexAlgorithm, NodeId, Outbox, SetupError, Timeo
 use mutexlab_harness::options::AlgorithmSpec;
 use serde::{Deserialize, Serialize};
 
-use crate::Desk;
+use crate::Sandbox;
 use crate::compare::column;
 
 const QUICK: &str = "compare --engine sim --entries 200 --runs 1";
 
 #[test]
 fn a_value_in_two_spellings_runs_once_under_the_first() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     for (flags, name, expected) in [
         ("--cs 1ms,1000us,3ms,.001S", "cs", &["1ms", "3ms"][..]),
         ("--cs 2000us,1ms..3ms:step=1ms", "cs", &["2000us", "1ms", "3ms"]),
@@ -30,7 +30,7 @@ fn a_value_in_two_spellings_runs_once_under_the_first() {
         ("--fault crash:1@1s --detector timeout:1s,timeout:1000ms", "detector", &["timeout:1s"]),
         ("--clusters 1 --far-latency 5ms,5000us,9ms", "far_latency", &["5ms", "9ms"]),
     ] {
-        let rows = desk.summary(&format!("{QUICK} -a central --load 0,saturated {flags}"));
+        let rows = sandbox.summary(&format!("{QUICK} -a central --load 0,saturated {flags}"));
         assert_eq!(column(&rows, name), expected, "{flags}");
         assert_eq!(rows[0]["load"], "0");
     }
@@ -41,16 +41,16 @@ fn an_algorithm_in_two_spellings_runs_once_and_answers_to_both() {
     let leases = "central-lease:lease=1M,central-lease:lease=60s,central-lease:lease=.5s";
     let others = "raymond,raymond:tree=BINARY,maekawa:quorums=0+1/0+1,maekawa:quorums=1+0/0+1";
     let flags = format!("-n 2 --load light -a {leases},{others} --baseline raymond:greedy=false");
-    let rows = Desk::new().summary(&format!("{QUICK} {flags}"));
+    let rows = Sandbox::new().summary(&format!("{QUICK} {flags}"));
     let first = ["central-lease:lease=1M", "central-lease:lease=.5s", "raymond"];
     assert_eq!(column(&rows, "algorithm"), [&first[..], &["maekawa:quorums=0+1/0+1"]].concat());
 }
 
 #[test]
 fn the_time_limit_of_a_search_is_a_time_like_any_other() {
-    let desk = Desk::new();
-    desk.stdout("check central -n 2 --max-time .5H", 0);
-    desk.assert_refuses("check central -n 2 --max-time 5", "write 5ms");
+    let sandbox = Sandbox::new();
+    sandbox.stdout("check central -n 2 --max-time .5H", 0);
+    sandbox.assert_refuses("check central -n 2 --max-time 5", "write 5ms");
 }
 
 /// An algorithm that is nothing but its options.
@@ -111,23 +111,23 @@ America;1;1;1;
 
 #[test]
 fn any_region_can_be_named_and_its_run_repeated() {
-    let desk = Desk::new();
-    desk.write("m.csv", AWKWARD_NAMES);
+    let sandbox = Sandbox::new();
+    sandbox.write("m.csv", AWKWARD_NAMES);
     let common = format!("{QUICK} -n 3 --load light --latency-matrix m.csv --matrix-is rtt");
     let places = "--regions 'America/Lima/Portland, OR/-x y' --server-region 'Portland, OR,-x y'";
-    desk.stdout(&format!("{common} -a central {places} -o first"), 0);
-    let rows = desk.summary("compare first/experiment.toml");
+    sandbox.stdout(&format!("{common} -a central {places} -o first"), 0);
+    let rows = sandbox.summary("compare first/experiment.toml");
     assert_eq!(column(&rows, "server_region"), ["Portland, OR", "'-x y"]);
     // The longest wait is the longest round trip to the server.
     assert_eq!(column(&rows, "wait_max_ms"), ["100", "80"]);
-    desk.stdout("compare first/experiment.toml -o second", 0);
-    assert_eq!(desk.read("first/runs.csv"), desk.read("second/runs.csv"));
+    sandbox.stdout("compare first/experiment.toml -o second", 0);
+    assert_eq!(sandbox.read("first/runs.csv"), sandbox.read("second/runs.csv"));
 
     for source in [format!("{common} -a central {places}"), "compare first/experiment.toml".into()]
     {
-        let said = desk.run(&format!("{source} --fault crash:server@1s --no-save")).stderr;
+        let said = sandbox.run(&format!("{source} --fault crash:server@1s --no-save")).stderr;
         let commands = said.lines().filter_map(|line| line.split_once("repeat: mutexlab "));
-        let repeated: Vec<_> = commands.flat_map(|(_, command)| desk.summary(command)).collect();
+        let repeated: Vec<_> = commands.flat_map(|(_, command)| sandbox.summary(command)).collect();
         assert_eq!(column(&repeated, "server_region"), ["Portland, OR", "'-x y"]);
         assert_eq!(column(&repeated, "regions"), ["America/Lima/Portland, OR/-x y"; 2]);
     }

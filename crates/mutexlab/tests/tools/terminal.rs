@@ -1,18 +1,18 @@
 //! Nothing that a user or a file says can steer the terminal.
 
-use crate::Desk;
+use crate::Sandbox;
 
 /// An escape, the one-character form of its `[` sequences, and a bell.
 const HOSTILE: &str = "a\u{1b}[2J\u{9b}2J\u{7}z";
 
 #[test]
 fn no_command_passes_a_control_character_on() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let label = serde_json::to_string(HOSTILE).unwrap();
-    desk.write("e.toml", &format!("algorithms = [{{ name = \"central\", label = {label} }}]"));
+    sandbox.write("e.toml", &format!("algorithms = [{{ name = \"central\", label = {label} }}]"));
     let visit = format!("{HOSTILE},request,0\n{HOSTILE},enter,1\n");
-    desk.write("log.csv", &format!("node,event,time_ms\n{visit}"));
-    desk.write("bad.scenario", HOSTILE);
+    sandbox.write("log.csv", &format!("node,event,time_ms\n{visit}"));
+    sandbox.write("bad.scenario", HOSTILE);
     let compare = "compare e.toml --engine sim --runs 1 --entries 200 --fault crash:server@9ms";
     for arguments in [
         format!("{compare} --no-save --title {HOSTILE} --resources {HOSTILE}/b"),
@@ -25,11 +25,11 @@ fn no_command_passes_a_control_character_on() {
         "trace bad.scenario".to_owned(),
         "audit log.csv --format csv".to_owned(),
     ] {
-        let outcome = desk.run(&arguments);
+        let outcome = sandbox.run(&arguments);
         let text = outcome.stdout + &outcome.stderr;
         assert!(text.contains('z'), "{text:?}");
         assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");
     }
-    let json = desk.stdout(&format!("{compare} --no-save --format json"), 0);
+    let json = sandbox.stdout(&format!("{compare} --no-save --format json"), 0);
     assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()[0]["label"], HOSTILE);
 }

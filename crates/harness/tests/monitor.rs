@@ -7,8 +7,6 @@ use mutexlab_harness::rows::{Measurement, Metric};
 use mutexlab_harness::setting::Setting;
 use mutexlab_harness::{Event, Time};
 
-use crate::common::with_faults;
-
 /// Times are in milliseconds.
 fn watch(setting: &Setting, events: impl IntoIterator<Item = (u64, Event)>) -> Measurement {
     let mut monitor = RunMonitor::new(setting, setting.nodes, Role::Against(Control::default()));
@@ -35,7 +33,8 @@ fn a_waiter_that_crashes_hides_no_overtake() {
         [request(0, 0), request(1, 0), request(2, 0), crash],
     ] {
         let events = start.into_iter().chain(visit(2)).chain(visit(1));
-        let run = watch(&with_faults("crash:0@0"), events.map(|event| (0, event)));
+        let setting = Setting { faults: vec!["crash:0@0".parse().unwrap()], ..Setting::default() };
+        let run = watch(&setting, events.map(|event| (0, event)));
         assert_eq!(run.metrics[Metric::MaxOvertakes], Some(1.0));
     }
 }
