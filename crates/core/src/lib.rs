@@ -17,7 +17,7 @@ pub use about::{About, Family, Tolerates};
 pub use algorithm::{Message, MutexAlgorithm, NoOptions, SetupError};
 pub use expected::{Expected, Regime};
 pub use node::NodeId;
-pub use outbox::{Dispatch, Outbox, Outgoing};
+pub use outbox::{Addressing, Dispatch, Outbox, Outgoing};
 pub use process::{Input, Misuse, Phase, Process};
 pub use time::parse_time;
 pub use timer::{Timeout, Timer, TimerChange};

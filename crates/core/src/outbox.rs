@@ -11,10 +11,21 @@ use crate::{NodeId, Timeout, Timer, TimerChange};
 pub struct Outgoing<M> {
     /// The indices of the receivers; never empty.
     pub receivers: Range<u32>,
-    /// Whether it belongs to the broadcast or multicast that the one before it belongs to.
-    pub continues: bool,
+    /// How they were addressed.
+    pub addressing: Addressing,
     /// What they are sent.
     pub message: M,
+}
+
+/// How the receivers of an [`Outgoing`] were addressed, for runs that count a multicast once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Addressing {
+    /// Each by a `send` of its own.
+    Unicast,
+    /// As the first receivers of a broadcast or a multicast.
+    Multicast,
+    /// As further receivers of the one before.
+    SameMulticast,
 }
 
 impl<M: Clone> Outgoing<M> {
@@ -66,60 +77,84 @@ pub struct Outbox<M> {
     pub(crate) eventful: bool,
 }
 
-/// For handlers.
-impl<M: Clone> Outbox<M> {
+/// For handlers that send.
+impl<M: Clone + PartialEq> Outbox<M> {
     /// Sends `message` to `to`. A message to oneself is free, and is handled within this step.
     #[inline]
     pub fn send(&mut self, to: NodeId, message: M) {
-        // With the rare cases out of the way, a handler that only sends needs no stack frame.
-        let has_room = self.outgoing.len() < self.outgoing.capacity();
-        if has_room && to != self.me && to.index() < self.processes {
-            self.address(to.index()..to.index() + 1, false, message);
-        } else {
-            self.send_rarely(to, message);
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn send_rarely(&mut self, to: NodeId, message: M) {
-        if to == self.me {
-            self.eventful = true;
-            self.to_self.push_back(message);
-        } else if to.index() >= self.processes {
-            self.eventful = true;
-            self.unknown_node = Some(to);
-        } else {
-            self.address(to.index()..to.index() + 1, false, message);
-        }
-    }
-
-    #[inline]
-    fn address(&mut self, receivers: Range<usize>, continues: bool, message: M) {
-        if !receivers.is_empty() {
-            let receivers = receivers.start as u32..receivers.end as u32;
-            self.outgoing.push(Outgoing { receivers, continues, message });
-        }
+        self.add(to, Addressing::Unicast, message);
     }
 
     /// Sends `message` to every other process, servers included.
     #[inline]
     pub fn broadcast(&mut self, message: M) {
-        let me = self.me.index();
-        self.address(0..me, false, message.clone());
-        self.address(me + 1..self.processes, me > 0, message);
+        let (me, processes) = (self.me.index() as u32, self.processes as u32);
+        let mut addressing = Addressing::Multicast;
+        for receivers in [0..me, me + 1..processes] {
+            if !receivers.is_empty() {
+                self.outgoing.push(Outgoing { receivers, addressing, message: message.clone() });
+                addressing = Addressing::SameMulticast;
+            }
+        }
     }
 
     /// Sends `message` to each of `group`. It differs from a loop over [`send`](Self::send) only in
     /// runs that count a multicast as one message.
     pub fn multicast(&mut self, group: impl IntoIterator<Item = NodeId>, message: M) {
-        let first = self.outgoing.len();
+        let earlier = self.outgoing.len();
         for to in group {
-            self.send(to, message.clone());
+            let is_first = self.outgoing.len() == earlier;
+            let addressing =
+                if is_first { Addressing::Multicast } else { Addressing::SameMulticast };
+            self.add(to, addressing, message.clone());
         }
-        self.outgoing.iter_mut().skip(first + 1).for_each(|outgoing| outgoing.continues = true);
     }
 
+    /// Equal messages to consecutive ids, such as the replies to all who were kept waiting, share
+    /// one entry. Engines then count and queue them as cheaply as a broadcast.
+    #[inline(always)]
+    fn add(&mut self, to: NodeId, addressing: Addressing, message: M) {
+        if to == self.me || to.index() >= self.processes {
+            return self.keep_off_the_network(to, message);
+        }
+        let to = to.index() as u32;
+        if let Some(last) = self.outgoing.last_mut()
+            && last.receivers.end == to
+            && match addressing {
+                Addressing::Unicast => last.addressing == addressing && last.message == message,
+                Addressing::Multicast => false,
+                Addressing::SameMulticast => true,
+            }
+        {
+            last.receivers.end = to + 1;
+        } else if self.outgoing.len() < self.outgoing.capacity() {
+            self.outgoing.push(Outgoing { receivers: to..to + 1, addressing, message });
+        } else {
+            self.grow_and_push(to, addressing, message);
+        }
+    }
+
+    /// With the rare cases in calls of their own, a handler that only sends needs no stack frame.
+    #[cold]
+    #[inline(never)]
+    fn grow_and_push(&mut self, to: u32, addressing: Addressing, message: M) {
+        self.outgoing.push(Outgoing { receivers: to..to + 1, addressing, message });
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn keep_off_the_network(&mut self, to: NodeId, message: M) {
+        self.eventful = true;
+        if to == self.me {
+            self.to_self.push_back(message);
+        } else {
+            self.unknown_node = Some(to);
+        }
+    }
+}
+
+/// For all handlers.
+impl<M> Outbox<M> {
     /// Enters the critical section. Call it once for each request.
     #[inline]
     pub fn enter(&mut self) {

@@ -69,8 +69,8 @@ fn a_message_to_oneself_is_handled_in_the_same_step_and_not_sent() {
 #[test]
 fn a_multicast_is_marked_as_one_even_when_it_starts_with_the_sender() {
     let (_, mut out) = play(vec![Input::Request, order(Order::Tell(vec![0, 1, 2]))]).unwrap();
-    let sent: Vec<_> = out.drain_outgoing().map(|it| (it.receivers, it.continues)).collect();
-    assert_eq!(sent, [(1..2, false), (2..3, true)]);
+    let sent: Vec<_> = out.drain_outgoing().map(|it| (it.receivers, it.addressing)).collect();
+    assert_eq!(sent, [(1..3, Addressing::Multicast)]);
 }
 
 #[test]

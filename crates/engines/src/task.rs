@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use mutexlab_core::{NodeId, Outgoing, Timer};
+use mutexlab_core::{Addressing, NodeId, Outgoing, Timer};
 use mutexlab_harness::faults::{Change, Link, Notice};
 use mutexlab_harness::monitor::Resource;
 
@@ -39,7 +39,7 @@ impl<M: Clone> Batch<M> {
     #[inline(always)]
     pub fn for_each(self, mut post: impl FnMut(Packet<M>)) {
         let Self { from, receivers, resource, message } = self;
-        let outgoing = Outgoing { receivers, continues: false, message };
+        let outgoing = Outgoing { receivers, addressing: Addressing::Unicast, message };
         outgoing.for_each(
             #[inline(always)]
             |to, message| {

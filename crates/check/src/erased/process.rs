@@ -48,8 +48,8 @@ impl<A: MutexAlgorithm> ErasedProcess for Process<A> {
         Process::step(self, input, &mut out)?;
         effects.timers.extend_from_slice(out.timers());
         // The receivers of a broadcast share the erased message.
-        for Outgoing { receivers, continues, message } in out.drain_outgoing() {
-            let outgoing = Outgoing { receivers, continues, message: AnyMessage::new(message) };
+        for Outgoing { receivers, addressing, message } in out.drain_outgoing() {
+            let outgoing = Outgoing { receivers, addressing, message: AnyMessage::new(message) };
             outgoing.for_each(|to, message| effects.sent.push((to, message)));
         }
         Ok(())

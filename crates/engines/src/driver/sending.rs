@@ -1,6 +1,6 @@
 //! Moves a step's messages from the outbox to the network, and counts them.
 
-use mutexlab_core::{Dispatch, Message, MutexAlgorithm, NodeId, Outbox};
+use mutexlab_core::{Addressing, Dispatch, Message, MutexAlgorithm, NodeId, Outbox, Outgoing};
 use mutexlab_harness::Time;
 use mutexlab_harness::monitor::{Resource, Traffic};
 use mutexlab_harness::trace::{Choice, TracedMessage};
@@ -63,9 +63,10 @@ impl<A: MutexAlgorithm> Driver<'_, A> {
         let mut out = std::mem::replace(&mut self.out, stand_in);
         let mut transmission = Transmission::default();
         for outgoing in out.drain_outgoing() {
-            let mut continues = outgoing.continues;
+            let is_one = self.setting.multicast && outgoing.addressing != Addressing::Unicast;
+            let mut continues = outgoing.addressing == Addressing::SameMulticast;
             outgoing.for_each(|to, message| {
-                if !(std::mem::replace(&mut continues, true) && self.setting.multicast) {
+                if !(std::mem::replace(&mut continues, true) && is_one) {
                     transmission = self.begin_transmission(from, &message, host.now());
                 }
                 self.send_packet(host, Header::new(from, to, resource), message, &mut transmission);
@@ -128,8 +129,7 @@ impl<A: MutexAlgorithm> Driver<'_, A> {
     }
 }
 
-/// Empties the outbox and counts its messages. Equal ones to consecutive ids, such as the replies
-/// to all who were kept waiting, become one batch.
+/// Empties the outbox and counts its messages.
 #[inline(always)]
 fn for_each_batch<M: Message>(
     out: &mut Outbox<M>,
@@ -138,16 +138,7 @@ fn for_each_batch<M: Message>(
     mut post: impl FnMut(Batch<M>),
 ) {
     let from = out.me();
-    let mut rest = out.drain_outgoing();
-    while let Some(first) = rest.next() {
-        let (mut receivers, message) = (first.receivers, first.message);
-        while let [next, ..] = rest.as_slice()
-            && next.receivers.start == receivers.end
-            && next.message == message
-        {
-            receivers.end = next.receivers.end;
-            rest.next();
-        }
+    for Outgoing { receivers, message, .. } in out.drain_outgoing() {
         traffic.sent(from, &message, receivers.len());
         traffic.addressed(from, receivers.start as usize..receivers.end as usize);
         post(Batch { from, receivers, resource, message });
