@@ -14,6 +14,11 @@ pub trait Host {
     /// Hands `packet`, whose message is in `cluster`, to its receiver's driver at `at`.
     fn post(&mut self, at: Time, packet: Packet, cluster: &mut dyn Cluster);
 
+    /// Posts a copy of `packet` to each of its receivers, with one of `delays` for each.
+    fn post_each(&mut self, delays: &[Time], packet: Packet, cluster: &mut dyn Cluster) {
+        packet.spread(self.now(), delays).for_each(|(at, copy)| self.post(at, copy, cluster));
+    }
+
     /// Hands `task` to its node's driver at `at`, or at once if that is past. It comes before any
     /// message that is due then.
     fn schedule(&mut self, at: Time, task: Task);

@@ -7,6 +7,7 @@
 mod agenda;
 mod algorithm;
 mod cluster;
+mod delays;
 mod driver;
 mod faults;
 mod host;

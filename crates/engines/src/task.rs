@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use mutexlab_core::{NodeId, Timer};
+use mutexlab_harness::Time;
 use mutexlab_harness::faults::{Change, Link, Notice};
 use mutexlab_harness::monitor::Resource;
 
@@ -60,6 +61,23 @@ impl Packet {
     #[inline]
     pub fn receiver_ids(&self) -> Range<u32> {
         self.to.index() as u32..self.to.index() as u32 + self.receivers
+    }
+
+    /// Takes away the first `receivers`, and returns a packet for them.
+    #[inline(always)]
+    pub fn split_off(&mut self, receivers: u32) -> Self {
+        let first = Self { receivers, ..*self };
+        self.to = NodeId::new((self.to.index() as u32 + receivers) as usize);
+        self.receivers -= receivers;
+        first
+    }
+
+    /// A packet for each receiver, with its arrival if it leaves `now` and takes its own of `delays`.
+    #[inline(always)]
+    pub fn spread(self, now: Time, delays: &[Time]) -> impl Iterator<Item = (Time, Self)> {
+        delays.iter().zip(self.receiver_ids()).map(move |(&delay, to)| {
+            (now + delay, Self { to: NodeId::new(to as usize), receivers: 1, ..self })
+        })
     }
 
     pub fn link(&self) -> Link {

@@ -8,12 +8,16 @@ use mutexlab_harness::setting::{Distribution, Setting};
 use mutexlab_harness::{Network, Time};
 use rustc_hash::FxHashMap;
 
+use crate::delays::Delays;
+use crate::task::Packet;
+
 /// Up to this many links, a table of all of them is smaller and quicker than a map of the busy ones.
 const MAX_LINKS_IN_TABLE: usize = 1 << 16;
 
 /// The outgoing links and the processors of a range of processes.
 pub struct Wire {
     stream: Stream,
+    delays: Delays,
     order: LinkOrder,
     first: usize,
     processes: usize,
@@ -32,6 +36,41 @@ enum LinkOrder {
     Busy { last: FxHashMap<usize, Time>, prune_at: usize },
 }
 
+impl LinkOrder {
+    /// When a message arrives that would else arrive at `arrival`, on one of this many `links`.
+    #[inline(always)]
+    fn keep(&mut self, link: usize, links: usize, now: Time, arrival: Time) -> Time {
+        let last = match self {
+            Self::Free => return arrival,
+            Self::Table(last) => &mut last[link],
+            Self::Busy { .. } => self.last_on_busy_link(link, links, now),
+        };
+        *last = arrival.max(*last);
+        *last
+    }
+
+    fn last_on_busy_link(&mut self, link: usize, links: usize, now: Time) -> &mut Time {
+        if let Self::Busy { last, prune_at } = self
+            && last.len() >= *prune_at
+        {
+            last.retain(|_, arrival| *arrival > now);
+            *prune_at = 2 * last.len() + 1024;
+            last.shrink_to(*prune_at);
+            // With a quarter of the links busy, a table is no larger than the map.
+            if last.len() > links / 4 {
+                let mut table = vec![Time::ZERO; links];
+                last.iter().for_each(|(&link, &arrival)| table[link] = arrival);
+                *self = Self::Table(table);
+            }
+        }
+        match self {
+            Self::Free => unreachable!("a free link is never busy"),
+            Self::Table(last) => &mut last[link],
+            Self::Busy { last, .. } => last.entry(link).or_default(),
+        }
+    }
+}
+
 impl Wire {
     pub fn new(setting: &Setting, seed: u64, senders: Range<usize>, processes: usize) -> Self {
         let links = senders.len() * processes;
@@ -44,6 +83,7 @@ impl Wire {
         };
         Self {
             stream: Stream::new(seed, Purpose::Latency, NodeId::new(senders.start), 0),
+            delays: Delays::new(),
             order,
             first: senders.start,
             processes,
@@ -63,33 +103,26 @@ impl Wire {
         departure: Time,
     ) -> Time {
         let arrival = departure + delay.sample(&mut self.stream);
-        match self.order {
-            LinkOrder::Free => arrival,
-            _ => self.keep_order(from, to, now, arrival),
-        }
+        self.order.keep(self.link(from, to), self.links, now, arrival)
     }
 
-    fn keep_order(&mut self, from: NodeId, to: NodeId, now: Time, arrival: Time) -> Time {
-        let link = (from.index() - self.first) * self.processes + to.index();
-        let last = match &mut self.order {
-            LinkOrder::Free => return arrival,
-            LinkOrder::Table(last) => &mut last[link],
-            LinkOrder::Busy { last, prune_at } if last.len() >= *prune_at => {
-                last.retain(|_, arrival| *arrival > now);
-                *prune_at = 2 * last.len() + 1024;
-                last.shrink_to(*prune_at);
-                // With a quarter of the links busy, a table is no larger than the map.
-                if last.len() > self.links / 4 {
-                    let mut table = vec![Time::ZERO; self.links];
-                    last.iter().for_each(|(&link, &arrival)| table[link] = arrival);
-                    self.order = LinkOrder::Table(table);
-                }
-                return self.keep_order(from, to, now, arrival);
+    /// How long `packet`, which leaves `now`, takes to each of its first few receivers. A wire that
+    /// is asked this must not be asked for an [`arrival`](Self::arrival), or about another `latency`.
+    #[inline(always)]
+    pub fn delays(&mut self, packet: &Packet, latency: &Distribution, now: Time) -> &[Time] {
+        let first = self.link(packet.from, packet.to);
+        let delays = self.delays.take(packet.receivers as usize, latency, &mut self.stream);
+        if !matches!(self.order, LinkOrder::Free) {
+            for (delay, link) in delays.iter_mut().zip(first..) {
+                *delay = self.order.keep(link, self.links, now, now + *delay) - now;
             }
-            LinkOrder::Busy { last, .. } => last.entry(link).or_default(),
-        };
-        *last = arrival.max(*last);
-        *last
+        }
+        delays
+    }
+
+    #[inline(always)]
+    fn link(&self, from: NodeId, to: NodeId) -> usize {
+        (from.index() - self.first) * self.processes + to.index()
     }
 
     /// Queues work that takes `cost` at `process`, and says when it will be done.
@@ -111,7 +144,8 @@ impl Wire {
         // One sender's links always fit a table.
         if let LinkOrder::Table(arrivals) = &other.order {
             for (to, &arrival) in NodeId::all(self.processes).zip(arrivals) {
-                self.keep_order(NodeId::new(other.first), to, Time::ZERO, arrival);
+                let link = self.link(NodeId::new(other.first), to);
+                self.order.keep(link, self.links, Time::ZERO, arrival);
             }
         }
     }

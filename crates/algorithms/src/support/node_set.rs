@@ -3,15 +3,17 @@
 use std::fmt;
 
 use mutexlab_core::NodeId;
-use smallvec::SmallVec;
 
 const BITS: usize = u64::BITS as usize;
+const LOW_WORDS: usize = 2;
 
 /// A set of nodes. It does what a `BTreeSet<NodeId>` does, several times as fast.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct NodeSet {
-    /// A bit for each node. It never ends in a zero, so that equal sets are equal values.
-    words: SmallVec<[u64; 2]>,
+    /// A bit for each of the first ids, so that small clusters allocate nothing.
+    low: [u64; LOW_WORDS],
+    /// A bit for each of the others. It never ends in a zero, so that equal sets are equal values.
+    high: Vec<u64>,
 }
 
 impl NodeSet {
@@ -19,7 +21,7 @@ impl NodeSet {
     #[inline]
     pub fn insert(&mut self, node: NodeId) -> bool {
         let (index, bit) = place(node);
-        match self.words.get_mut(index) {
+        match self.word_mut(index) {
             Some(word) => std::mem::replace(word, *word | bit) & bit == 0,
             None => self.grow_and_insert(node),
         }
@@ -28,50 +30,56 @@ impl NodeSet {
     #[cold]
     fn grow_and_insert(&mut self, node: NodeId) -> bool {
         let (index, bit) = place(node);
-        while self.words.len() < index {
-            self.words.push(0);
-        }
-        self.words.push(bit);
+        self.high.resize(index - LOW_WORDS, 0);
+        self.high.push(bit);
         true
     }
 
     /// Removes `node`, and says whether it was there.
     pub fn remove(&mut self, node: NodeId) -> bool {
-        let present = self.contains(node);
-        if present {
-            let (index, bit) = place(node);
-            self.words[index] &= !bit;
-            while self.words.last() == Some(&0) {
-                self.words.pop();
-            }
+        let (index, bit) = place(node);
+        let clear = |word: &mut u64| std::mem::replace(word, *word & !bit) & bit != 0;
+        let was_present = self.word_mut(index).is_some_and(clear);
+        while self.high.last() == Some(&0) {
+            self.high.pop();
         }
-        present
+        was_present
     }
 
     /// Whether `node` is in the set.
     pub fn contains(&self, node: NodeId) -> bool {
         let (index, bit) = place(node);
-        self.words.get(index).is_some_and(|word| word & bit != 0)
+        self.word(index).is_some_and(|word| word & bit != 0)
     }
 
     /// Whether the set has no member.
     pub fn is_empty(&self) -> bool {
-        self.words.is_empty()
+        self.low == [0; LOW_WORDS] && self.high.is_empty()
     }
 
     /// How many members it has.
     pub fn len(&self) -> usize {
-        self.words.iter().map(|word| word.count_ones() as usize).sum()
+        self.low.iter().chain(&self.high).map(|word| word.count_ones() as usize).sum()
+    }
+
+    #[inline]
+    fn word(&self, index: usize) -> Option<&u64> {
+        self.low.get(index).or_else(|| self.high.get(index - LOW_WORDS))
+    }
+
+    #[inline]
+    fn word_mut(&mut self, index: usize) -> Option<&mut u64> {
+        self.low.get_mut(index).or_else(|| self.high.get_mut(index - LOW_WORDS))
     }
 
     /// The members, lowest id first.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = NodeId> + '_ {
-        let mut words = self.words.iter().enumerate();
-        let (mut bits, mut first) = (0, 0);
+        let (mut bits, mut first) = (self.low[0], 0);
         std::iter::from_fn(move || {
             while bits == 0 {
-                (bits, first) = words.next().map(|(index, &bits)| (bits, index * BITS))?;
+                first += BITS;
+                bits = *self.word(first / BITS)?;
             }
             let index = first + bits.trailing_zeros() as usize;
             bits &= bits - 1;
@@ -117,5 +125,8 @@ mod tests {
         assert!(set.remove(NodeId::new(200)) && set.remove(NodeId::new(64)));
         assert!(!set.remove(NodeId::new(64)));
         assert_eq!(set, NodeSet::from_iter([NodeId::new(3)]));
+        assert!(!set.contains(NodeId::new(200)) && set.contains(NodeId::new(3)));
+        assert!(set.insert(NodeId::new(128)) && !set.insert(NodeId::new(128)));
+        assert_eq!((set.len(), set.take().is_empty(), set.is_empty()), (2, false, true));
     }
 }

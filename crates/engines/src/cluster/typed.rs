@@ -89,37 +89,35 @@ impl<A: MutexAlgorithm> Cluster for Typed<A> {
         slots: Slots,
         effects: &mut Effects,
     ) -> Delivered {
-        let mut delivered = Delivered { packets: 0, steps: 0, at: Time::ZERO, effects_of: None };
+        let Self { processes, out, messages, .. } = self;
+        let (mut whole, mut steps, mut now) = (0, 0, Time::ZERO);
         for (at, packet) in packets {
             if *at >= before || packet.handling != Handling::Plain {
                 break;
             }
-            let Self { processes, out, messages, .. } = self;
-            let (from, id, slot) =
-                (packet.from, packet.message, slots.of(packet.to, packet.resource));
-            let (reached, result) = if packet.receivers == 1 {
-                (1, processes[slot].receive(from, messages.take(id), out))
+            now = *at;
+            let Packet { from, to, resource, message: id, .. } = *packet;
+            let slot = slots.of(to, resource);
+            let result = if packet.receivers == 1 {
+                (whole, steps) = (whole + 1, steps + 1);
+                processes[slot].receive(from, messages.take(id), out)
             } else {
                 let receivers = &mut processes[slot..][..packet.receivers as usize];
                 let (reached, result) =
                     Process::receive_in_turn(receivers, from, messages.get(id), out);
                 messages.discard(id, reached as u32);
-                (reached, result)
-            };
-            (delivered.steps, delivered.at) = (delivered.steps + reached, *at);
-            if reached == packet.receivers as usize {
-                delivered.packets += 1;
-            } else {
-                packet.to = NodeId::new(packet.to.index() + reached);
+                packet.to = NodeId::new(to.index() + reached);
                 packet.receivers -= reached as u32;
-            }
+                (whole, steps) = (whole + usize::from(packet.receivers == 0), steps + reached);
+                result
+            };
             if result.is_err() || out.is_eventful() || out.has_outgoing() {
-                delivered.effects_of = Some((out.me(), packet.resource));
+                let effects_of = Some((out.me(), packet.resource));
                 self.report(result, effects);
-                break;
+                return Delivered { packets: whole, steps, at: now, effects_of };
             }
         }
-        delivered
+        Delivered { packets: whole, steps, at: now, effects_of: None }
     }
 
     fn crash(&mut self, slot: usize, initial: &dyn Cluster, index: usize) -> Result<(), Misuse> {

@@ -1,10 +1,8 @@
 //! Moves a step's messages to the network, and counts them.
 
-use std::ops::Range;
-
 use mutexlab_core::{Addressing, NodeId};
 use mutexlab_harness::Time;
-use mutexlab_harness::monitor::Resource;
+use mutexlab_harness::monitor::{Resource, Traffic};
 use mutexlab_harness::trace::Choice;
 
 use super::{Driver, Path};
@@ -22,43 +20,75 @@ struct Transmission {
 
 impl Driver<'_> {
     /// Sends the messages of the step that `from` has just taken.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn send(&mut self, host: &mut impl Host, from: NodeId, resource: Resource) {
-        if self.path == Path::General {
-            return self.send_generally(host, from, resource);
+        match self.path {
+            Path::General => self.send_generally(host, from, resource),
+            _ if self.has_faults => self.send_among_faults(host, from, resource),
+            Path::FixedDelay(delay) => self.send_at_fixed_delay(host, from, resource, delay),
+            Path::OneLatency => self.send_at_one_latency(host, from, resource),
         }
+    }
+
+    #[inline(never)]
+    fn send_at_fixed_delay(
+        &mut self,
+        host: &mut impl Host,
+        from: NodeId,
+        resource: Resource,
+        delay: Time,
+    ) {
+        for sent in &self.effects.sent {
+            let packet = count(&mut self.traffic, from, resource, sent);
+            host.post(host.now() + delay, packet, &mut *self.cluster);
+        }
+    }
+
+    #[inline(never)]
+    fn send_at_one_latency(&mut self, host: &mut impl Host, from: NodeId, resource: Resource) {
         for index in 0..self.effects.sent.len() {
-            let Sent { mut receivers, id, kind, bytes, .. } = self.effects.sent[index].clone();
-            self.traffic.sent(from, kind, bytes, receivers.len() as u64);
-            self.traffic.addressed(from, receivers.start as usize..receivers.end as usize);
-            while !receivers.is_empty() {
-                let (alike, deadline) = self.calm.take_alike(&mut receivers, host.now());
-                self.send_alike(host, Packet::new(from, from, resource, id), alike, deadline);
+            let packet = count(&mut self.traffic, from, resource, &self.effects.sent[index]);
+            self.post_unchecked(host, packet);
+        }
+    }
+
+    #[inline(never)]
+    fn send_among_faults(&mut self, host: &mut impl Host, from: NodeId, resource: Resource) {
+        let now = host.now();
+        for index in 0..self.effects.sent.len() {
+            let mut rest = count(&mut self.traffic, from, resource, &self.effects.sent[index]);
+            while rest.receivers > 0 {
+                let (alike, deadline) = self.calm.alike(rest.receiver_ids(), now);
+                self.send_alike(host, rest.split_off(alike), deadline);
             }
         }
     }
 
-    /// Sends `packet` to each of `receivers`. What arrives before `deadline` needs no checks.
+    /// Sends `packet` to each of its receivers. What arrives before `deadline` needs no checks.
     #[inline(always)]
-    fn send_alike(
-        &mut self,
-        host: &mut impl Host,
-        packet: Packet,
-        receivers: Range<u32>,
-        deadline: Time,
-    ) {
+    fn send_alike(&mut self, host: &mut impl Host, mut packet: Packet, deadline: Time) {
         let now = host.now();
         if let Path::FixedDelay(delay) = self.path
             && now + delay < deadline
         {
-            let to = NodeId::new(receivers.start as usize);
-            let packet = Packet { to, receivers: receivers.end - receivers.start, ..packet };
             return host.post(now + delay, packet, &mut *self.cluster);
         }
-        let latency = &self.setting.latency;
-        for to in receivers.map(|to| NodeId::new(to as usize)) {
-            let arrival = self.wire.arrival(packet.from, to, latency, now, now);
-            self.post(host, arrival, Packet { to, ..packet }, deadline);
+        if deadline == Time::NEVER {
+            return self.post_unchecked(host, packet);
+        }
+        while packet.receivers > 0 {
+            let first = packet.split_off(1);
+            let delay = self.wire.delays(&first, &self.setting.latency, now)[0];
+            self.post(host, now + delay, first, deadline);
+        }
+    }
+
+    /// Sends `packet`, which no fault can touch, to each of its receivers after a delay of its own.
+    #[inline(always)]
+    fn post_unchecked(&mut self, host: &mut impl Host, mut packet: Packet) {
+        while packet.receivers > 0 {
+            let delays = self.wire.delays(&packet, &self.setting.latency, host.now());
+            host.post_each(delays, packet.split_off(delays.len() as u32), &mut *self.cluster);
         }
     }
 
@@ -109,7 +139,7 @@ impl Driver<'_> {
         }
         let delay = self.setting.delay(from, to);
         let arrival = self.wire.arrival(from, to, delay, now, transmission.departure);
-        let (_, deadline) = self.calm.take_alike(&mut packet.receiver_ids(), now);
+        let (_, deadline) = self.calm.alike(packet.receiver_ids(), now);
         let is_plain = self.tracer.is_none() && self.setting.handle_cost == Time::ZERO;
         self.post(host, arrival, packet, if is_plain { deadline } else { Time::ZERO });
     }
@@ -129,4 +159,14 @@ impl Driver<'_> {
         }
         host.post(arrival, packet, &mut *self.cluster);
     }
+}
+
+/// Counts every copy of a message, and returns one packet for them all.
+#[inline(always)]
+fn count(traffic: &mut Traffic, from: NodeId, resource: Resource, sent: &Sent) -> Packet {
+    let (first, end) = (sent.receivers.start, sent.receivers.end);
+    traffic.sent(from, sent.kind, sent.bytes, (end - first).into());
+    traffic.addressed(from, first as usize..end as usize);
+    let packet = Packet::new(from, NodeId::new(first as usize), resource, sent.id);
+    Packet { receivers: end - first, ..packet }
 }

@@ -17,17 +17,15 @@ impl Calm {
     pub const ALWAYS: Self = Self { during: Time::ZERO..Time::NEVER, down: Vec::new() };
     pub const NEVER: Self = Self { during: Time::ZERO..Time::ZERO, down: Vec::new() };
 
-    /// For a message that is sent `now`, takes from the front of `receivers` those that fare alike.
-    /// Also returns the time before which it must arrive to be safe from the faults.
+    /// For a message that is sent `now`, how many at the front of `receivers` fare alike, and the
+    /// time before which it must arrive to be safe from the faults.
     #[inline]
-    pub fn take_alike(&self, receivers: &mut Range<u32>, now: Time) -> (Range<u32>, Time) {
-        let first = receivers.start;
+    pub fn alike(&self, receivers: Range<u32>, now: Time) -> (u32, Time) {
         let (end, deadline) = match self.down.iter().find(|down| receivers.contains(down)) {
             _ if now < self.during.start => (receivers.end, Time::ZERO),
-            Some(&down) if down == first => (first + 1, Time::ZERO),
+            Some(&down) if down == receivers.start => (down + 1, Time::ZERO),
             down => (*down.unwrap_or(&receivers.end), self.during.end),
         };
-        receivers.start = end;
-        (first..end, deadline)
+        (end - receivers.start, deadline)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use mutexlab_harness::Time;
 
-use super::calendar::Calendar;
+use super::arrivals::Arrivals;
 use crate::spec::RunSpec;
 use crate::task::Packet;
 
@@ -13,7 +13,7 @@ pub enum InFlight {
     /// With a fixed delay, packets come in order, but for the few that a notice holds up.
     InOrder(VecDeque<(Time, Packet)>),
     /// Each packet has one receiver.
-    Calendar(Calendar<Packet>),
+    Random(Arrivals<Packet>),
 }
 
 impl InFlight {
@@ -25,13 +25,13 @@ impl InFlight {
         // A bucket no wider than the shortest delay gets no arrival once it has been sorted.
         let shortest =
             if setting.geography.is_some() { Time::ZERO } else { setting.latency.shortest() };
-        Self::Calendar(Calendar::new(shortest.max(setting.mean_latency().scaled(1.0 / 8.0))))
+        Self::Random(Arrivals::new(shortest.max(setting.mean_latency().scaled(1.0 / 8.0))))
     }
 
     #[inline(always)]
     pub fn push(&mut self, at: Time, packet: Packet) {
         match self {
-            Self::Calendar(calendar) => calendar.push(at, packet),
+            Self::Random(arrivals) => arrivals.push(at, packet),
             Self::InOrder(queue) => {
                 let overtakes = queue.back().is_some_and(|&(last, _)| at < last);
                 queue.push_back((at, packet));
@@ -42,12 +42,20 @@ impl InFlight {
         }
     }
 
+    #[inline(always)]
+    pub fn extend(&mut self, packets: impl Iterator<Item = (Time, Packet)>) {
+        match self {
+            Self::Random(arrivals) => arrivals.extend(packets),
+            Self::InOrder(_) => packets.for_each(|(at, packet)| self.push(at, packet)),
+        }
+    }
+
     /// The first packets, if one is due before `limit`. Those come next that are due before the time
     /// which is returned with them. At least one step must be taken with them.
     #[inline(always)]
     pub fn due_before(&mut self, limit: Time) -> Option<(&mut [(Time, Packet)], Time)> {
         match self {
-            Self::Calendar(calendar) => calendar.due_before(limit),
+            Self::Random(arrivals) => arrivals.due_before(limit),
             Self::InOrder(queue) => {
                 (queue.front()?.0 < limit).then_some((queue.as_mut_slices().0, limit))
             }
@@ -58,7 +66,7 @@ impl InFlight {
     #[inline(always)]
     pub fn remove(&mut self, count: usize) {
         match self {
-            Self::Calendar(calendar) => calendar.remove(count),
+            Self::Random(arrivals) => arrivals.remove(count),
             Self::InOrder(queue) => (0..count).for_each(|_| _ = queue.pop_front()),
         }
     }
@@ -67,7 +75,7 @@ impl InFlight {
     pub fn len(&self) -> usize {
         match self {
             Self::InOrder(queue) => queue.len(),
-            Self::Calendar(calendar) => calendar.len(),
+            Self::Random(arrivals) => arrivals.len(),
         }
     }
 
@@ -75,7 +83,7 @@ impl InFlight {
     pub fn items(&self) -> Box<dyn Iterator<Item = (Time, &Packet)> + '_> {
         match self {
             Self::InOrder(queue) => Box::new(queue.iter().map(|(at, packet)| (*at, packet))),
-            Self::Calendar(calendar) => Box::new(calendar.items()),
+            Self::Random(arrivals) => Box::new(arrivals.items()),
         }
     }
 }

@@ -1,7 +1,10 @@
 //! The simulator: one thread, virtual time, and the same result for the same seed.
 
+mod arrivals;
 mod calendar;
 mod in_flight;
+mod short_list;
+mod sort;
 mod watchdog;
 mod world;
 

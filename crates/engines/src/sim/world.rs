@@ -34,6 +34,11 @@ impl Host for World<'_> {
         self.in_flight.push(at, packet);
     }
 
+    #[inline(always)]
+    fn post_each(&mut self, delays: &[Time], packet: Packet, _: &mut dyn Cluster) {
+        self.in_flight.extend(packet.spread(self.now, delays));
+    }
+
     #[inline]
     fn schedule(&mut self, at: Time, task: Task) {
         self.agenda.push(at.max(self.now), task.rank(), task);

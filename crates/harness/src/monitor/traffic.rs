@@ -93,12 +93,18 @@ impl Traffic {
         self.receipt_steps[receivers.start] += 1;
         self.receipt_steps[receivers.end] -= 1;
         let row = from.index() * self.sent.len();
-        let (mut link, end) = (row + receivers.start, row + receivers.end);
-        while link < end
-            && let Some(word) = self.links.get_mut(link / 64)
-        {
+        let (link, count) = (row + receivers.start, receivers.end - receivers.start);
+        match self.links.get_mut(link / 64) {
+            Some(word) if link % 64 + count < 64 => *word |= ((1 << count) - 1) << (link % 64),
+            Some(_) => self.use_links(link..link + count),
+            None => {}
+        }
+    }
+
+    fn use_links(&mut self, Range { start: mut link, end }: Range<usize>) {
+        while link < end {
             let bits = (end - link).min(64 - link % 64);
-            *word |= u64::MAX >> (64 - bits) << (link % 64);
+            self.links[link / 64] |= u64::MAX >> (64 - bits) << (link % 64);
             link += bits;
         }
     }
