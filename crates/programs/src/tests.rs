@@ -76,9 +76,9 @@ fn each_mistake_is_a_misuse_that_names_it_and_the_program_goes_on() {
 
 #[test]
 fn a_silent_program_is_ended() {
-    let program = Program::start_with(Path::new(SCRIPT), Duration::from_secs(3)).unwrap();
+    let program = Program::start_with(Path::new(SCRIPT), Duration::from_secs(1)).unwrap();
     let misuse = request(&Arc::new(program), "silent").unwrap_err().to_string();
-    assert!(misuse.contains("in `request`, the program gave no answer within 3s"), "{misuse}");
+    assert!(misuse.contains("in `request`, the program gave no answer within 1s"), "{misuse}");
 }
 
 #[test]

@@ -2,11 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use mutexlab_algorithms::{Group, Visitor, visit_all};
 use mutexlab_check::{AnyAlgorithm, Scenario};
-use mutexlab_core::MutexAlgorithm;
 use mutexlab_harness::Verdict;
-use mutexlab_harness::options::AlgorithmSpec;
 use mutexlab_harness::rows::{Measurement, Metric};
 use mutexlab_harness::setting::Setting;
 
@@ -39,17 +36,7 @@ pub const RETRY_FOR_EVER: [&str; 2] = ["raft-lock", "redlock"];
 
 /// Every built-in algorithm.
 pub fn catalogue() -> Vec<Algorithm> {
-    struct Collect(Vec<Algorithm>);
-
-    impl Visitor for Collect {
-        fn visit<A: MutexAlgorithm>(&mut self, _: Group) {
-            self.0.push(Algorithm::of::<A>());
-        }
-    }
-
-    let mut all = Collect(Vec::new());
-    visit_all(&mut all);
-    all.0
+    mutexlab_catalog::builtin().into_iter().map(Algorithm::new).collect()
 }
 
 /// Every built-in algorithm that claims to survive a fault.
@@ -68,21 +55,7 @@ pub fn all_and_variants() -> Vec<&'static str> {
 impl Algorithm {
     /// The algorithm as the checker and scenarios take it.
     pub fn subject(&self) -> AnyAlgorithm {
-        struct Lookup<'a>(&'a AlgorithmSpec, Option<AnyAlgorithm>);
-
-        impl Visitor for Lookup<'_> {
-            fn visit<A: MutexAlgorithm>(&mut self, _: Group) {
-                let Self(spec, found) = self;
-                if A::ABOUT.name == spec.name {
-                    let options = spec.options_for::<A>().unwrap();
-                    *found = Some(AnyAlgorithm::new::<A>(spec.clone(), options));
-                }
-            }
-        }
-
-        let mut lookup = Lookup(self.spec(), None);
-        visit_all(&mut lookup);
-        lookup.1.unwrap()
+        self.configured().unwrap().steps.subject(self.spec().clone())
     }
 }
 

@@ -76,7 +76,7 @@ impl Store {
     /// `width` is the store's own, which the caller may know as a constant.
     #[inline(always)]
     pub fn insert_batch(&mut self, batch: &[Word], width: usize, mut each: impl FnMut(u32)) {
-        debug_assert_eq!(width, self.width);
+        assert_eq!(width, self.width);
         let mut hashes = std::mem::take(&mut self.hashes);
         hashes.clear();
         for state in batch.chunks_exact(width) {

@@ -1,8 +1,9 @@
 //! The built-in algorithms and the flawed ones, by the names that a scenario gives them.
 
-use mutexlab_algorithms::{Group, Visitor, visit_all};
+use std::sync::Arc;
+
+use mutexlab_catalog::{Entry, Steps};
 use mutexlab_check::{AnyAlgorithm, Simulation, Simulator};
-use mutexlab_core::MutexAlgorithm;
 use mutexlab_harness::BadInput;
 use mutexlab_harness::options::AlgorithmSpec;
 use mutexlab_harness::rows::Measurement;
@@ -14,60 +15,41 @@ use crate::flawed::{Lamport, Ra, Ring, Sk, Tree, Voter};
 
 pub struct Found {
     pub algorithm: AnyAlgorithm,
-    /// Only where a test needs one, since the engines are compiled anew for each algorithm.
+    /// Only for the algorithms with a mistake that may take a simulation to find.
     pub simulator: Option<Box<dyn Simulator>>,
 }
 
-pub fn find(spec: &str) -> Found {
-    let mut lookup = Lookup { spec: spec.parse().unwrap(), found: None };
-    visit_all(&mut lookup);
-    lookup.offer::<Lamport>(|_| None);
-    lookup.offer(simulator::<Mirrored>);
-    lookup.offer(simulator::<Reachable>);
-    lookup.offer(simulator::<Polling>);
-    lookup.offer(simulator::<Unlocking>);
-    lookup.offer(simulator::<Ra>);
-    lookup.offer(simulator::<Ring>);
-    lookup.offer(simulator::<Sk>);
-    lookup.offer(simulator::<Tree>);
-    lookup.offer(simulator::<Voter>);
-    lookup.found.expect(spec)
+pub fn find(text: &str) -> Found {
+    let simulated = [
+        Entry::of::<Mirrored>(),
+        Entry::of::<Reachable>(),
+        Entry::of::<Polling>(),
+        Entry::of::<Unlocking>(),
+        Entry::of::<Ra>(),
+        Entry::of::<Ring>(),
+        Entry::of::<Sk>(),
+        Entry::of::<Tree>(),
+        Entry::of::<Voter>(),
+    ];
+    let others = [Entry::of::<Lamport>()].into_iter().chain(mutexlab_catalog::builtin());
+    let mut entries =
+        simulated.map(|it| (it, true)).into_iter().chain(others.map(|it| (it, false)));
+    let spec: AlgorithmSpec = text.parse().unwrap();
+    let (entry, is_simulated) = entries.find(|(it, _)| it.about.name == spec.name).expect(text);
+    let steps = (entry.configure)(&spec).unwrap().steps;
+    let algorithm = steps.subject(spec);
+    Found { algorithm, simulator: is_simulated.then(|| Box::new(Engine(steps)) as _) }
 }
 
-struct Lookup {
-    spec: AlgorithmSpec,
-    found: Option<Found>,
-}
+struct Engine(Arc<dyn Steps>);
 
-impl Lookup {
-    fn offer<A: MutexAlgorithm>(&mut self, simulator: fn(Engine<A>) -> Option<Box<dyn Simulator>>) {
-        if A::ABOUT.name == self.spec.name {
-            let options = self.spec.options_for::<A>().unwrap();
-            let algorithm = AnyAlgorithm::new::<A>(self.spec.clone(), options.clone());
-            self.found = Some(Found { algorithm, simulator: simulator(Engine(options)) });
-        }
-    }
-}
-
-impl Visitor for Lookup {
-    fn visit<A: MutexAlgorithm>(&mut self, _: Group) {
-        self.offer::<A>(|_| None);
-    }
-}
-
-struct Engine<A: MutexAlgorithm>(A::Options);
-
-fn simulator<A: MutexAlgorithm>(engine: Engine<A>) -> Option<Box<dyn Simulator>> {
-    Some(Box::new(engine))
-}
-
-impl<A: MutexAlgorithm> Simulator for Engine<A> {
+impl Simulator for Engine {
     fn run(&self, setting: &Setting, seed: u64) -> Result<Measurement, BadInput> {
-        mutexlab_engines::run::<A>(&self.0, setting, seed, None)
+        self.0.run(setting, seed, None)
     }
 
     fn trace(&self, setting: &Setting, seed: u64) -> Result<Trace, BadInput> {
-        mutexlab_engines::trace::<A>(&self.0, setting, seed)
+        self.0.trace(setting, seed)
     }
 
     fn command(&self, simulation: &Simulation) -> Option<String> {

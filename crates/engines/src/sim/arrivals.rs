@@ -90,7 +90,7 @@ mod tests {
             let (mut now, mut changes) = (Time::ZERO, 0);
             for item in 0..20_000 {
                 let was_crowded = arrivals.is_crowded;
-                if random.below(100) < [85, 60, 20, 40][item / 200 % 4] {
+                if random.below(100) < [80, 50, 0, 0, 0, 40][item / 100 % 6] {
                     let at = now + Time::from_nanos(random.below(spread));
                     match item % 2 {
                         0 => arrivals.push(at, item),

@@ -1,5 +1,6 @@
 //! What an engine does for an algorithm that saves state, draws timers or places its server.
 
+use mutexlab_catalog::Entry;
 use mutexlab_core::{
     About, MutexAlgorithm, NoOptions, NodeId, Outbox, Regions, Saved, SetupError, Timeout, Timer,
 };
@@ -81,7 +82,7 @@ fn light(faults: &str) -> Setting {
 
 #[test]
 fn the_random_part_of_a_timer_is_uniform_and_follows_the_seed() {
-    let run = |seed| Algorithm::of::<Slow>().run(&light(""), seed).unwrap();
+    let run = |seed| Algorithm::new(Entry::of::<Slow>()).run(&light(""), seed).unwrap();
     // A round trip, and from 10 to 20 ms.
     assert!((figure(&run(1), Metric::WaitMean) - 17.0).abs() < 0.2);
     assert!((21.9..22.0).contains(&figure(&run(1), Metric::WaitMax)));
@@ -93,7 +94,9 @@ fn the_random_part_of_a_timer_is_uniform_and_follows_the_seed() {
 fn a_server_stands_where_it_says() {
     // The one node that requests is in the first cluster, 50 ms from the last.
     let geography = Some(Geography::clusters(2, parse("1ms"), parse("50ms")));
-    let run = Algorithm::of::<Slow>().run(&Setting { idle: 4, geography, ..light("") }, 1).unwrap();
+    let run = Algorithm::new(Entry::of::<Slow>())
+        .run(&Setting { idle: 4, geography, ..light("") }, 1)
+        .unwrap();
     assert!((figure(&run, Metric::WaitMean) - 115.0).abs() < 0.2);
     assert_eq!(figure(&run, Metric::RemoteMessagesPerEntry), 2.0);
 }
@@ -101,7 +104,7 @@ fn a_server_stands_where_it_says() {
 #[test]
 fn only_what_is_saved_survives_a_restart() {
     let setting = Setting { entries: 20, ..light("restart:server@100ms..101ms") };
-    let trace = Algorithm::of::<Slow>().trace(&setting, 1).unwrap();
+    let trace = Algorithm::new(Entry::of::<Slow>()).trace(&setting, 1).unwrap();
     let restart = trace.steps.iter().position(|step| step.cause == Cause::Restart).unwrap();
     let grants = trace.steps[..restart].iter().filter(|step| step.cause == Cause::Timer(Timer(0)));
     let expected = format!("on_disk: {}, in_memory: 0", grants.count());

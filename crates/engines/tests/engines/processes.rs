@@ -94,7 +94,7 @@ fn a_program_that_breaks_the_protocol_is_a_misuse_with_the_end_of_its_log() {
         ("exit 3", "ended before it was told to stop (exit status: 3)"),
         ("echo unlocked", "said `unlocked` when `locked` or `failed` was due"),
         ("echo locked -1", "fencing number"),
-        ("yes $(printf %3000s | tr ' ' x) last words", "printed over 50 MB"),
+        ("yes $(printf 'words %.0s' $(seq 500))", "printed over 50 MB"),
     ] {
         let finding =
             run(&format!("echo last words >&2; {on_lock}"), ":", &setting()).finding.unwrap();

@@ -1,9 +1,5 @@
 //! The algorithms that these tests run, and ways to run them.
 
-use mutexlab_algorithms::{
-    Central, CentralFailover, CentralLease, NaimiTrehel, RicartAgrawala, RicartAgrawalaGroup,
-    SuzukiKasami, TokenRing,
-};
 use mutexlab_harness::rows::{Engine, Measurement};
 use mutexlab_harness::setting::Setting;
 
@@ -14,16 +10,9 @@ pub const BOTH_ENGINES: [Engine; 2] = [Engine::Sim, Engine::Threads];
 /// Between them they have a fixed and an elected server, broadcasts, tokens, timers, fencing and a
 /// failure detector.
 pub fn catalogue() -> Vec<Algorithm> {
-    vec![
-        Algorithm::of::<Central>(),
-        Algorithm::of::<TokenRing>(),
-        Algorithm::of::<RicartAgrawala>(),
-        Algorithm::of::<SuzukiKasami>(),
-        Algorithm::of::<NaimiTrehel>(),
-        Algorithm::of::<CentralFailover>(),
-        Algorithm::of::<CentralLease>(),
-        Algorithm::of::<RicartAgrawalaGroup>(),
-    ]
+    let plain = ["central", "token-ring", "ricart-agrawala", "suzuki-kasami", "naimi-trehel"];
+    let recovering = ["central-failover", "central-lease", "ricart-agrawala-group"];
+    plain.into_iter().chain(recovering).map(find).collect()
 }
 
 pub fn run(algorithm: &str, setting: &Setting) -> Measurement {

@@ -1,5 +1,6 @@
 //! Each verdict, from a lock that is broken on purpose.
 
+use mutexlab_catalog::Entry;
 use mutexlab_core::{About, Message, MutexAlgorithm, NodeId, Outbox, SetupError, Timeout, Timer};
 use mutexlab_harness::rows::Engine;
 use mutexlab_harness::setting::Setting;
@@ -119,7 +120,7 @@ impl MutexAlgorithm for Flawed {
 }
 
 fn flawed(flaw: &str) -> Algorithm {
-    Algorithm::of::<Flawed>().with_spec(&format!("flawed:flaw={flaw}"))
+    Algorithm::new(Entry::of::<Flawed>()).with_spec(&format!("flawed:flaw={flaw}"))
 }
 
 fn finding(flaw: &str, setting: &Setting) -> Finding {

@@ -49,8 +49,10 @@ fn encode(pixels: &Pixmap, dpi: f32) -> Result<Vec<u8>, png::EncodingError> {
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_compression(png::Compression::Default);
     encoder.set_filter(png::FilterType::NoFilter);
-    let rgb: Vec<[u8; 3]> =
-        pixels.pixels().iter().map(|it| [it.red(), it.green(), it.blue()]).collect();
+    let mut rgb = Vec::with_capacity(pixels.pixels().len());
+    for &[red, green, blue, _] in pixels.data().as_chunks().0 {
+        rgb.push([red, green, blue]);
+    }
     encoder.write_header()?.write_image_data(rgb.as_flattened())?;
     Ok(file)
 }

@@ -1,5 +1,7 @@
 //! Who survives what, on both engines. Nothing here is timed.
 
+use std::thread;
+
 use mutexlab_harness::Verdict;
 use mutexlab_harness::rows::{Engine, Metric};
 use mutexlab_harness::setting::Setting;
@@ -7,8 +9,17 @@ use mutexlab_harness::setting::Setting;
 use crate::common::with_faults;
 use crate::support::{Run, with_timeout_detector};
 
-fn on_both_engines(faults: &str) -> [Setting; 2] {
-    [Engine::Sim, Engine::Threads].map(|engine| Setting { engine, ..with_faults(faults) })
+/// Calls `test` for each of `algorithms` on each engine. The calls are made at once, because a run on
+/// threads mostly sleeps.
+fn on_both_engines(algorithms: &[&str], faults: &str, test: impl Fn(&str, &Setting) + Sync) {
+    let test = &test;
+    thread::scope(|scope| {
+        for algorithm in algorithms {
+            for engine in [Engine::Sim, Engine::Threads] {
+                scope.spawn(move || test(algorithm, &Setting { engine, ..with_faults(faults) }));
+            }
+        }
+    });
 }
 
 #[track_caller]
@@ -20,53 +31,42 @@ fn assert_survives(algorithm: &str, setting: &Setting) {
 
 #[test]
 fn plain_algorithms_are_stuck_after_one_crash_and_name_who_waits() {
-    for (algorithm, fault, survivors) in [
-        ("ricart-agrawala", "crash:holder@50ms", 4),
-        ("token-ring", "crash:holder@50ms", 4),
-        ("suzuki-kasami", "crash:holder@50ms", 4),
-        ("raymond", "crash:holder@50ms", 4),
-        ("central", "crash:server@50ms", 5),
-    ] {
-        for setting in on_both_engines(fault) {
-            let run = Run::faulty(algorithm, &setting);
+    let peers = ["ricart-agrawala", "token-ring", "suzuki-kasami", "raymond"];
+    for (algorithms, fault, survivors) in
+        [(&peers[..], "crash:holder@50ms", 4), (&["central"], "crash:server@50ms", 5)]
+    {
+        on_both_engines(algorithms, fault, |algorithm, setting| {
+            let run = Run::faulty(algorithm, setting);
             let finding = run.is(Verdict::Stuck).measurement.finding.as_ref().unwrap();
             assert_eq!(finding.nodes.len(), survivors, "{algorithm}: {}", finding.story);
-        }
+        });
     }
 }
 
 #[test]
 fn those_that_follow_the_detector_survive_the_holder_twice() {
-    for algorithm in ["ricart-agrawala-group", "token-ring-recovering", "central-failover"] {
-        for setting in on_both_engines("crash:holder@50ms crash:holder@51ms") {
-            assert_survives(algorithm, &setting);
-        }
-    }
+    let algorithms = ["ricart-agrawala-group", "token-ring-recovering", "central-failover"];
+    on_both_engines(&algorithms, "crash:holder@50ms crash:holder@51ms", assert_survives);
 }
 
 #[test]
 fn central_failover_survives_its_server_and_then_the_successor() {
-    for setting in on_both_engines("crash:server@50ms crash:server@51ms") {
-        assert_survives("central-failover", &setting);
-    }
+    on_both_engines(&["central-failover"], "crash:server@50ms crash:server@51ms", assert_survives);
 }
 
 #[test]
 fn groups_and_rings_let_nodes_join_and_leave() {
-    for algorithm in ["ricart-agrawala-group", "token-ring-recovering"] {
-        for setting in on_both_engines("join:0@30ms leave:2@60ms") {
-            let run = Run::faulty(algorithm, &setting);
-            run.is(Verdict::Ok).measures(Metric::RequestsLost, 0.0);
-            assert!(run.measurement.by_node[0].metrics[Metric::Entries] > Some(0.0), "{algorithm}");
-        }
-    }
+    let algorithms = ["ricart-agrawala-group", "token-ring-recovering"];
+    on_both_engines(&algorithms, "join:0@30ms leave:2@60ms", |algorithm, setting| {
+        let run = Run::faulty(algorithm, setting);
+        run.is(Verdict::Ok).measures(Metric::RequestsLost, 0.0);
+        assert!(run.measurement.by_node[0].metrics[Metric::Entries] > Some(0.0), "{algorithm}");
+    });
 }
 
 #[test]
 fn raymond_recovering_survives_the_restart_of_the_holder() {
-    for setting in on_both_engines("restart:holder@50ms..500ms") {
-        assert_survives("raymond-recovering", &setting);
-    }
+    on_both_engines(&["raymond-recovering"], "restart:holder@50ms..500ms", assert_survives);
 }
 
 #[test]
@@ -82,20 +82,20 @@ fn tree_quorums_go_round_the_root_an_inner_node_and_a_leaf_but_not_a_whole_path(
 #[test]
 fn those_with_timeouts_survive_the_holder() {
     // No busy machine holds a thread up for this long.
-    for algorithm in ["ricart-agrawala-ack:timeout=1s", "central-lease:lease=1s"] {
-        for setting in on_both_engines("crash:holder@50ms") {
-            assert_survives(algorithm, &setting);
-        }
-    }
+    let algorithms = ["ricart-agrawala-ack:timeout=1s", "central-lease:lease=1s"];
+    on_both_engines(&algorithms, "crash:holder@50ms", assert_survives);
 }
 
 #[test]
 fn a_holder_paused_past_a_timeout_is_not_alone() {
-    for setting in on_both_engines("pause:holder@50ms..1500ms") {
-        Run::faulty("ricart-agrawala-ack", &setting).is(Verdict::Unsafe);
-        Run::faulty("central-lease", &setting).is(Verdict::Unsafe);
-        Run::faulty("ricart-agrawala-group", &with_timeout_detector(setting)).is(Verdict::Unsafe);
-    }
+    let algorithms = ["ricart-agrawala-ack", "central-lease", "ricart-agrawala-group"];
+    on_both_engines(&algorithms, "pause:holder@50ms..1500ms", |algorithm, setting| {
+        let setting = match algorithm {
+            "ricart-agrawala-group" => &with_timeout_detector(setting.clone()),
+            _ => setting,
+        };
+        Run::faulty(algorithm, setting).is(Verdict::Unsafe);
+    });
 }
 
 #[test]

@@ -11,11 +11,11 @@ const GROUPS: [&str; 8] =
     ["node", "time", "resource", "clock", "time_s", "time_ms", "time_us", "time_ns"];
 
 /// Regular expressions for the lines of each event.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Patterns(pub(super) Vec<Pattern>);
 
 /// One expression, with the positions of its named groups.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Pattern {
     pub action: Action,
     pub regex: Regex,

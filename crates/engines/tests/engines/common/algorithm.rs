@@ -1,6 +1,7 @@
-//! An algorithm on the engines, with its type erased so that a test can loop over several.
+//! An algorithm with the options of a spec.
 
-use mutexlab_core::{About, MutexAlgorithm};
+use mutexlab_catalog::{Configured, Entry};
+use mutexlab_core::About;
 use mutexlab_harness::options::AlgorithmSpec;
 use mutexlab_harness::rows::Measurement;
 use mutexlab_harness::setting::Setting;
@@ -9,29 +10,16 @@ use mutexlab_harness::{BadInput, Log};
 
 use super::parse;
 
-type Runner = fn(&AlgorithmSpec, &Setting, u64, Option<&mut Log>) -> Result<Measurement, BadInput>;
-
 #[derive(Clone)]
 pub struct Algorithm {
     spec: AlgorithmSpec,
-    about: About,
-    run: Runner,
-    trace: fn(&AlgorithmSpec, &Setting, u64) -> Result<Trace, BadInput>,
+    entry: Entry,
 }
 
 impl Algorithm {
-    /// `A` with its default options. The engines are compiled anew for each `A`.
-    pub fn of<A: MutexAlgorithm>() -> Self {
-        Self {
-            spec: parse(A::ABOUT.name),
-            about: A::ABOUT,
-            run: |spec, setting, seed, log| {
-                mutexlab_engines::run::<A>(&spec.options_for::<A>()?, setting, seed, log)
-            },
-            trace: |spec, setting, seed| {
-                mutexlab_engines::trace::<A>(&spec.options_for::<A>()?, setting, seed)
-            },
-        }
+    /// With its default options.
+    pub fn new(entry: Entry) -> Self {
+        Self { spec: parse(entry.about.name), entry }
     }
 
     /// The same algorithm with the options in `spec`.
@@ -44,11 +32,15 @@ impl Algorithm {
     }
 
     pub fn about(&self) -> &About {
-        &self.about
+        &self.entry.about
+    }
+
+    pub fn configured(&self) -> Result<Configured, BadInput> {
+        (self.entry.configure)(&self.spec)
     }
 
     pub fn run(&self, setting: &Setting, seed: u64) -> Result<Measurement, BadInput> {
-        (self.run)(&self.spec, setting, seed, None)
+        self.configured()?.steps.run(setting, seed, None)
     }
 
     pub fn run_logged(
@@ -57,10 +49,10 @@ impl Algorithm {
         seed: u64,
         log: &mut Log,
     ) -> Result<Measurement, BadInput> {
-        (self.run)(&self.spec, setting, seed, Some(log))
+        self.configured()?.steps.run(setting, seed, Some(log))
     }
 
     pub fn trace(&self, setting: &Setting, seed: u64) -> Result<Trace, BadInput> {
-        (self.trace)(&self.spec, setting, seed)
+        self.configured()?.steps.trace(setting, seed)
     }
 }

@@ -11,12 +11,12 @@ use mutexlab_harness::rows::{Engine, Measurement, Metric};
 use mutexlab_harness::setting::Setting;
 
 pub use self::algorithm::Algorithm;
-use crate::support::catalogue;
 
-/// The algorithm of the catalogue that `spec` names, such as `central:server=2`.
+/// The built-in algorithm that `spec` names, such as `central:server=2`.
 pub fn find(spec: &str) -> Algorithm {
     let name = parse::<AlgorithmSpec>(spec).name;
-    catalogue().into_iter().find(|it| it.about().name == name).expect(spec).with_spec(spec)
+    let entry = mutexlab_catalog::builtin().into_iter().find(|it| it.about.name == name);
+    Algorithm::new(entry.expect(spec)).with_spec(spec)
 }
 
 /// A value as it is written on the command line.

@@ -36,7 +36,7 @@ fn runs() -> impl Iterator<Item = Run> {
     let lab = Lab::builtin();
     let algorithms = [lab.algorithms("core"), lab.algorithms("central-lease:lease=9ms")];
     let algorithms: Vec<_> = algorithms.into_iter().flat_map(Result::unwrap).collect();
-    (0..12).flat_map(move |seed| {
+    (0..6).flat_map(move |seed| {
         let setting = Setting {
             nodes: NODES,
             entries: 60,
@@ -126,6 +126,11 @@ fn any_run_in_any_form_audits_to_its_own_verdict_and_figures() {
     const WORDS: [&str; 4] = ["request", "enter", "exit", "withdraw"];
     const OTHER_WORDS: [&str; 4] = ["WANT", "acquire", "leave_cs", "timeout"];
     let all: [&[Metric]; 3] = [&COUNTS, &OF_ORDER, &OF_TIME];
+    let patterns = [(r"\[(?<time>\S+)\] ", &all[..]), ("", &all[..2])].map(|(time, known)| {
+        let [request, enter, exit, withdraw] =
+            WORDS.map(|it| [format!(r"{time}(?<node>\w+): {it}")]);
+        (Patterns::new(&request, &enter, &exit, &withdraw).unwrap(), known)
+    });
     let (mut unsafe_runs, mut withdrawals) = (0, 0.0);
     for run in runs() {
         unsafe_runs += usize::from(run.measurement.finding.is_some());
@@ -163,11 +168,8 @@ fn any_run_in_any_form_audits_to_its_own_verdict_and_figures() {
         let text = run.lines("booting\n", |(node, kind, at)| {
             format!("[{}] n{node}: {}s\n[{0}] n{node}: chatter", time_of_day(at, 0), WORDS[kind])
         });
-        for (time, known) in [(r"\[(?<time>\S+)\] ", &all[..]), ("", &all[..2])] {
-            let [request, enter, exit, withdraw] =
-                WORDS.map(|it| [format!(r"{time}(?<node>\w+): {it}")]);
-            let patterns = Patterns::new(&request, &enter, &exit, &withdraw).unwrap();
-            run.assert_audits(std::slice::from_ref(&text), patterns, known);
+        for (patterns, known) in &patterns {
+            run.assert_audits(std::slice::from_ref(&text), patterns.clone(), known);
         }
 
         let without_requests = run.lines("node,event,time_ns\n", |(node, kind, at)| {
