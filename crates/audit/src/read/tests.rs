@@ -38,7 +38,10 @@ fn every_form_of_one_log_gives_the_same_events() {
         "pid;Lock requested (ms);Lock acquired (ms);Lock released (ms)\na;0;1,5;1250\n",
         "server,req_ms,acq_ms,rel_ms\na,0,1.5,1250\n",
         "pod,event,time_ms\na,req,0\na,in_cs,1.5\na,out_cs,1250\n",
-        "id,wait_ms,start_s,held_ms\na,1.5,7,1248.5\n",
+        "id,wait_ms,enter_s,held_ms\na,1.5,7,1248.5\n",
+        "id,request_s,wait_ms,held_ms\na,7,1.5,1248.5\n",
+        "id,request_ms,wait_ms,end_ms\na,0,1.5,1250\n",
+        "id,wait_ms,acquire_ms,held_ms\na,1.5,1767225600000,1248.5\n",
         "{\"node\":\"a\",\"request_ns\":0,\"enter_ns\":1500000,\"exit_ns\":1.25e9}\n",
         "{\"ts\":1767225600,\"msg\":\"started\"}\npanic: no\n{\"ts\":1767225600.1,\"msg\":\"requesting lock\",\"node\":\"a\"}\n\
          {\"ts\":1767225600.1015,\"msg\":\"lock acquired\",\"fields\":{\"node\":\"a\"}}\n{\"node\":\"a\",\"msg\":\"unlock\",\"ts\":1767225601.35}\n",
@@ -100,6 +103,9 @@ fn what_would_need_a_guess_is_refused_with_its_line() {
         ("node,event,start_ms,end_ms\na,wait,0,3\na,cs,3,5", "has both `wait` and `cs`"),
         ("node,start_ms,end_ms,result\na,0,3,failed", "line 2: `failed` leaves it open"),
         ("node,event,time_ms\na,enter,120\na,exit,12", "If the log was cut off"),
+        ("node,start_ms,wait_ms,end_ms\na,0,1,3", "could be the start of the wait"),
+        ("node,acquire_ms,hold_ms\na,1,5\nb,2,5", "or how long it waited"),
+        ("node,time_ms,acquire_ms,release_ms\na,0,1,3\nb,9,2,3", "or how long it waited"),
         ("node,start_ms,end_ms\na,,3", "line 2: the time of the entry is missing"),
         ("node,event,vc\na,enter,1 0\na,exit,\n", "both a vector clock"),
         (
@@ -156,6 +162,7 @@ fn a_last_line_that_was_cut_off_leaves_the_verdict_open() {
 fn an_attempt_that_did_not_get_the_lock_is_a_withdrawal() {
     for log in [
         "node,request_ms,enter_ms,exit_ms\na,0,1,9\nb,2,,5\n",
+        "node,request_ms,wait_ms,held_ms,result\na,0,1,8,ok\nb,2,3,0,timeout\n",
         "node,start_ms,end_ms,status\na,1,9,ok\nb,2,5,timeout\n",
         "node,op,result,time_ms\na,lock,0,1\nb,lock,timeout,5\na,unlock,0,9\n",
         "node,event,time_ms,success\na,acquire,1,true\nb,acquire,5,false\na,release,9,false\n",

@@ -27,7 +27,7 @@ pub(super) struct Sections {
     pub request: Stamp,
     pub enter: Stamp,
     pub exit: Stamp,
-    /// Lengths of time, which stand in for a missing request or exit.
+    /// Lengths of time, which stand in for a missing request, entry or exit.
     pub waited: Option<Times>,
     pub held: Option<Times>,
 }

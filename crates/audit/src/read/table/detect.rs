@@ -52,7 +52,8 @@ impl Top<'_> {
         }
         // Beside events with times, `from` and `to` are those of a message.
         if stamp.times.is_none()
-            && let Some(sections) = self.sections()?.filter(|it| self.has_times(it.enter))
+            && let Some(sections) =
+                self.sections()?.filter(|it| self.has_times(it.enter.or(it.request)))
         {
             self.require_one_kind(event)?;
             return Ok(Layout::Sections(sections));
@@ -95,7 +96,41 @@ impl Top<'_> {
             held: self.times(headings::HELD)?,
         };
         let has_end = sections.exit.exists() || sections.held.is_some();
-        Ok((sections.enter.exists() && has_end).then_some(sections))
+        let has_wait = sections.request.times.is_some() && sections.waited.is_some();
+        if !has_end || !(sections.enter.exists() || has_wait) {
+            return Ok(None);
+        }
+        if let (Some(start), Some(waited)) = (start.times, sections.waited)
+            && !(entry.exists() || request.exists())
+        {
+            let [start, waited] = [start, waited].map(|it| self.header.cell(it.column));
+            refuse!(
+                "beside `{waited}`, `{start}` could be the start of the wait or of the critical \
+                 section; write `request` or `enter` in its name instead"
+            );
+        }
+        self.require_moment_of_entry(sections)?;
+        Ok(Some(sections))
+    }
+
+    /// Benchmarks log under `acquire_ms` how long that call took. Read as a moment, it shows overlaps.
+    fn require_moment_of_entry(&self, sections: Sections) -> Result<(), BadInput> {
+        let Some(Times { column, .. }) = sections.enter.times else { return Ok(()) };
+        let heading = self.header.cell(column);
+        let is_moment = |value: &str| value.contains(':') || digits_before_point(value) >= 10;
+        let has_unused_time =
+            self.header.cells().any(|it| unit_under(it, headings::TIME).is_some());
+        let has_other_moment = sections.request.exists() || sections.exit.exists();
+        if unit_under(heading, headings::ACQUIRE).is_some()
+            && !self.values(column).any(is_moment)
+            && (has_unused_time || !has_other_moment)
+        {
+            refuse!(
+                "`{heading}` could be when a node entered, or how long it waited; write `enter` or \
+                 `wait` in its name instead"
+            );
+        }
+        Ok(())
     }
 
     fn values(&self, column: usize) -> impl Iterator<Item = &str> {
@@ -245,4 +280,8 @@ impl Top<'_> {
              node, start_ms and end_ms"
         )
     }
+}
+
+fn digits_before_point(number: &str) -> usize {
+    number.bytes().take_while(u8::is_ascii_digit).count()
 }

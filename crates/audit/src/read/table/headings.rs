@@ -184,6 +184,8 @@ pub const ENTER: &[&str] = &[
     "lockacquire",
     "lockacquired",
 ];
+/// Those of the entry that may also head the length of the wait.
+pub const ACQUIRE: &[&str] = &["acq", "acquire", "lockacquire"];
 pub const EXIT: &[&str] = &[
     "exit",
     "exited",
@@ -257,7 +259,8 @@ pub fn likeness(row: &Row) -> usize {
     };
     let of_events =
         usize::from(has(&[EVENT, PERHAPS_EVENT])) + usize::from(has_time(&[TIME, PERHAPS_TIME]));
-    let of_sections = 2 * usize::from(has_time(&[ENTER, START]) && has_time(&[EXIT, END, HELD]));
+    let has_entry = has_time(&[ENTER, START]) || (has_time(&[REQUEST]) && has_time(&[WAITED]));
+    let of_sections = 2 * usize::from(has_entry && has_time(&[EXIT, END, HELD]));
     let likeness = usize::from(has(&[NODE, PERHAPS_NODE])) + of_events.max(of_sections);
     if likeness > 1 { likeness } else { 0 }
 }

@@ -109,6 +109,9 @@ impl<'a> RowReader<'a> {
             false => stamp.times.map(|times| self.time(row, times)).transpose().map(Some),
         };
         let (mut asked, mut entered, mut ended) = (moment(request)?, moment(enter)?, moment(exit)?);
+        if let Some(Some(asked)) = asked.filter(|_| !enter.exists()) {
+            entered = self.length(row, waited)?.map(|waited| Some(asked + waited));
+        }
         if let Some(Some(entry)) = entered {
             if !request.exists() {
                 asked = self.length(row, waited)?.map(|waited| Some(entry - waited));
@@ -126,12 +129,17 @@ impl<'a> RowReader<'a> {
             );
         }
         if outcome == Outcome::GaveUp {
-            if request.exists() && entered.is_some() {
+            if request.exists() && enter.exists() && entered.is_some() {
                 refuse!(
                     "this request is both served and given up; leave out its entry or its outcome"
                 );
             }
-            ended = ended.or(asked).or(entered);
+            // Without a column for the entry, `entered` is only where the wait ended.
+            ended = if enter.exists() {
+                ended.or(asked).or(entered)
+            } else {
+                entered.or(ended).or(asked)
+            };
             entered = None;
         } else if entered.is_none() && asked.is_none() {
             refuse!("the time of the entry is missing; fill it in, or remove the row");

@@ -59,9 +59,18 @@ struct Surroundings {
 pub(super) struct Calendar {
     dates: Dates,
     latest: Option<Surroundings>,
+    /// A bit for each hour that has come without AM or PM.
+    bare_hours: u32,
 }
 
 impl Calendar {
+    /// Whether the hours are those of a clock of twelve hours that has passed one o'clock.
+    pub fn may_have_twelve_hours(&self) -> bool {
+        const ONE_TO_TWELVE: u32 = (1 << 13) - 2;
+        let has = |hours: u32| self.bare_hours & hours == hours;
+        has(1 << 12 | 1 << 1) && !has(ONE_TO_TWELVE) && self.bare_hours & !ONE_TO_TWELVE == 0
+    }
+
     /// The nanoseconds that `text` gives, unless it holds no time of day.
     pub fn read(&mut self, text: &str) -> Result<Option<(i128, Style)>, BadInput> {
         let Some((before, clock, after)) = split(text) else {
@@ -82,6 +91,7 @@ impl Calendar {
         let around = self.latest.insert(around.map_err(unreadable)?);
         let time =
             time_of_day(clock).ok_or_else(|| unreadable(bad_input!("no day has {clock}")))?;
+        self.bare_hours |= u32::from(around.is_pm.is_none()) << time.hour();
         let hour = i128::from(time.hour());
         let hour = around.is_pm.map_or(hour, |is_pm| hour % 12 + 12 * i128::from(is_pm));
         let seconds = i128::from(time.minute()) * 60 + i128::from(time.second());

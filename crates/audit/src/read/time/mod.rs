@@ -149,6 +149,12 @@ impl Clock {
                 "The times have no unit, and are read as Unix times in {unit}."
             )));
         }
+        if self.calendar.may_have_twelve_hours() {
+            refuse!(
+                "the log has times in the hours 12 and 1, so it is ambiguous whether its clock has \
+                 12 hours or 24; add AM or PM, or write 13 for the hour after noon"
+            );
+        }
         let Some((Kind::Calendar(Style { dating: Dating::None, .. }), ..)) = self.first else {
             return Ok(None);
         };

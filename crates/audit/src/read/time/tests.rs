@@ -39,6 +39,8 @@ fn days_follow_one_another_without_a_year_a_date_or_a_known_order() {
     for (from, to) in [
         ("23:59:59", "0:00:01"),
         ("11:59:59 PM", "12:00:01 AM"),
+        ("12:59:59 PM", "1:00:01 PM"),
+        ("12:59:59", "13:00:01"),
         ("Dec 31 23:59:59", "Jan  1 00:00:01"),
         ("Feb 28 23:59:59", "Feb 29 00:00:01"),
         ("0228 23:59:59", "0301 00:00:01"),
@@ -61,6 +63,8 @@ fn times_that_cannot_be_compared_are_refused() {
         ("2031-03-04 10:00:00 IST", "2031-03-04 10:00:00 CST", "cannot be compared"),
         ("10:00:00", "5s", "cannot be compared"),
         ("08:00:00", "21:00:00", "ambiguous"),
+        ("12:59:59", "01:00:01", "12 hours or 24"),
+        ("2031-03-04 12:59:59", "2031-03-04 01:00:01", "12 hours or 24"),
         ("01/02/2031 10:00:00", "05/04/2031 10:00:00", "order of day, month and year"),
         ("10:00:00", "25:00:00", "no day has"),
         ("10:00", "", "is not a time"),
