@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use mutexlab_harness::Verdict;
+use mutexlab_harness::{Finding, Verdict};
 use mutexlab_text::layout::Align;
 use mutexlab_text::{figure, layout};
 
@@ -20,10 +20,9 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{} on {} links: {}", self.algorithm, self.network, self.verdict)?;
         if let Some(finding) = &self.finding {
-            // Only lines with a margin, as those of a traceback have, cannot be taken for steps.
-            const MARGIN: &str = "\n  | ";
-            let lines = finding.story.split(MARGIN).map(|it| it.replace(char::is_control, " "));
-            writeln!(f, "Finding: {}.", Vec::from_iter(lines).join(MARGIN))?;
+            let lines =
+                finding.story.split(Finding::MARGIN).map(|it| it.replace(char::is_control, " "));
+            writeln!(f, "Finding: {}.", Vec::from_iter(lines).join(Finding::MARGIN))?;
         }
         let head = ["method", "nodes", "requests", "faults", "covered", "verdict"];
         write!(f, "\n{}", table(head, [Align::Left; 6], self.covered.iter().map(row)))?;

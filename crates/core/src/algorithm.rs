@@ -6,7 +6,7 @@ use std::hash::Hash;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{About, Expected, NodeId, Outbox, Regime, Regions, Saved, Timer, View};
+use crate::{About, Dispatch, Expected, NodeId, Outbox, Regime, Regions, Saved, Timer, View};
 
 /// One process of a distributed mutual exclusion algorithm.
 ///
@@ -73,7 +73,7 @@ pub trait MutexAlgorithm: Clone + Eq + Hash + Debug + Send + Sync + 'static {
     /// The perfect detector is never wrong, and speaks after the last message that this process
     /// will get from `peer`. A timeout detector may also suspect a peer that is alive.
     fn on_peer_down(&mut self, peer: NodeId, out: &mut Outbox<Self::Message>) {
-        out.ignores_detector = true;
+        out.ignore_detector();
     }
 
     /// `peer`, last reported down, has restarted, has joined or is reachable again.

@@ -48,6 +48,8 @@ pub trait Dispatch<M> {
     fn has_outgoing(&self) -> bool;
     /// Whether the step did anything but send to other processes.
     fn is_eventful(&self) -> bool;
+    /// Marks the algorithm as one that has no use for the failure detector.
+    fn ignore_detector(&mut self);
 }
 
 /// The effects of one step: messages, timers, and entering the critical section.
@@ -294,5 +296,9 @@ impl<M> Dispatch<M> for Outbox<M> {
     #[inline]
     fn is_eventful(&self) -> bool {
         self.eventful
+    }
+
+    fn ignore_detector(&mut self) {
+        self.ignores_detector = true;
     }
 }

@@ -83,9 +83,10 @@ pub fn in_words(items: impl IntoIterator<Item = impl ToString>) -> String {
     const SHOWN: usize = 10;
     let mut items = items.into_iter();
     let mut words: Vec<String> = items.by_ref().take(SHOWN).map(|item| item.to_string()).collect();
-    let more = items.count();
-    if more > 0 {
-        words.push(format!("{more} more"));
+    match (items.next(), items.count()) {
+        (None, _) => {}
+        (Some(last), 0) => words.push(last.to_string()),
+        (Some(_), others) => words.push(format!("{} more", others + 1)),
     }
     match words.split_last() {
         Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
@@ -155,6 +156,7 @@ mod tests {
     fn lists_read_as_prose() {
         assert_eq!(in_words([4]), "4");
         assert_eq!(in_words([1, 2, 3]), "1, 2 and 3");
+        assert!(in_words(0..11).ends_with("8, 9 and 10"));
         assert!(in_words(0..12).ends_with("8, 9 and 2 more"));
     }
 }

@@ -46,3 +46,9 @@ pub struct Finding {
     /// The same as a clause, such as "node 1 entered at 7ms while node 0 was inside".
     pub story: String,
 }
+
+impl Finding {
+    /// What begins each further line of a story, such as those of a traceback. It keeps such a line
+    /// from reading as a step when a report is replayed.
+    pub const MARGIN: &str = "\n  | ";
+}

@@ -6,7 +6,7 @@ use std::panic::resume_unwind;
 use std::sync::Arc;
 
 use mutexlab_core::{
-    About, Expected, MutexAlgorithm, NoOptions, NodeId, Outbox, Regime, Regions, Saved, SetupError,
+    About, Dispatch, Expected, MutexAlgorithm, NodeId, Outbox, Regime, Regions, Saved, SetupError,
     Timer, View, Withdrawal,
 };
 use serde_json::{Value, json};
@@ -160,7 +160,7 @@ impl MutexAlgorithm for Node {
 
     fn on_peer_down(&mut self, peer: NodeId, out: &mut Outbox<Message>) {
         if self.cluster.configured.description.uses_detector == Some(false) {
-            return WithoutDetector.on_peer_down(peer, out);
+            return out.ignore_detector();
         }
         self.change_state("peer_down", format_args!(r#","peer":{peer}"#)).carry_out(out);
     }
@@ -204,25 +204,6 @@ impl MutexAlgorithm for Node {
         let answer = configured.and_then(|it| it.program.inquire(&question.to_string()).ok());
         answer.map(|answer| answer.expected()).unwrap_or_default()
     }
-}
-
-/// Lends the trait's own `on_peer_down`, by which the engines know an algorithm that has none.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct WithoutDetector;
-
-impl MutexAlgorithm for WithoutDetector {
-    type Message = Message;
-    type Options = NoOptions;
-
-    const ABOUT: About = Node::ABOUT;
-
-    fn cluster(nodes: usize, _: &NoOptions) -> Result<Vec<Self>, SetupError> {
-        Ok(vec![Self; nodes])
-    }
-
-    fn on_request(&mut self, _: &mut Outbox<Message>) {}
-    fn on_message(&mut self, _: NodeId, _: Message, _: &mut Outbox<Message>) {}
-    fn on_release(&mut self, _: &mut Outbox<Message>) {}
 }
 
 /// `Process` compares the ids, and nodes of different clusters never meet.

@@ -130,9 +130,8 @@ impl Program {
     }
 }
 
-/// The margin keeps a line of a traceback from reading as a step when a report is replayed.
 pub(crate) fn with_margin(story: &str) -> String {
-    story.replace('\n', "\n  | ")
+    story.replace('\n', Finding::MARGIN)
 }
 
 impl fmt::Debug for Program {

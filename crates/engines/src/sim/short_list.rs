@@ -33,9 +33,9 @@ impl<T: Copy> ShortList<T> {
     #[inline(always)]
     pub fn extend(&mut self, items: impl Iterator<Item = (Time, T)>) {
         let mut first_at = self.first_fresh_at;
-        self.fresh.extend(items.map(|item| {
-            first_at = first_at.min(item.0);
-            item
+        self.fresh.extend(items.map(|(at, item)| {
+            first_at = first_at.min(at);
+            (at, item)
         }));
         self.first_fresh_at = first_at;
     }
