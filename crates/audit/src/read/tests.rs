@@ -106,6 +106,8 @@ fn what_would_need_a_guess_is_refused_with_its_line() {
         ("node,start_ms,wait_ms,end_ms\na,0,1,3", "could be the start of the wait"),
         ("node,acquire_ms,hold_ms\na,1,5\nb,2,5", "or how long it waited"),
         ("node,time_ms,acquire_ms,release_ms\na,0,1,3\nb,9,2,3", "or how long it waited"),
+        ("node,request_ms,wait_ms,held_ms\na,0,,7", "line 2: the time of the entry is missing"),
+        ("node,start_ms,end_ms\na,1,3\nb,4,5\nTotal,5,8", "line 4: `Total` looks like a row that"),
         ("node,start_ms,end_ms\na,,3", "line 2: the time of the entry is missing"),
         ("node,event,vc\na,enter,1 0\na,exit,\n", "both a vector clock"),
         (

@@ -84,7 +84,7 @@ fn nodes_that_are_shut_out_count_one_by_one() {
 
     let seven = run("central", &setting(2_000, "partition:1+2+3+4+5+6+7@0ms..1ms"));
     assert_eq!((figure(&seven, Metric::NodesUnserved), percent_available(&seven)), (7.0, 13.0));
-    assert!(seven.finding.unwrap().story.contains("left waiting from 0 on"));
+    assert!(seven.finding.unwrap().story.contains("since the start"));
 }
 
 #[test]

@@ -22,25 +22,25 @@ pub(super) fn starved(node: NodeId, entry: &Entered, lock: Option<&str>, now: Ti
 
 /// `since` is when the first of the `waiting` asked.
 pub(super) fn stuck(waiting: Vec<NodeId>, since: Time) -> Finding {
-    let story = match waiting[..] {
-        [node] => {
-            format!("node {node} is left waiting from {since} on, and nothing pending can serve it")
-        }
-        _ => format!(
-            "nodes {} are left waiting from {since} on, and nothing pending can serve them",
-            in_words(&waiting)
-        ),
-    };
+    let them = if waiting.len() == 1 { "it" } else { "them" };
+    let story = format!("{}, and nothing pending can serve {them}", left_waiting(&waiting, since));
     finding(Verdict::Stuck, waiting, since, story)
+}
+
+fn left_waiting(nodes: &[NodeId], since: Time) -> String {
+    let since = if since == Time::ZERO { "the start".to_owned() } else { since.to_string() };
+    match nodes {
+        [node] => format!("node {node} is left waiting, since {since}"),
+        _ => format!("nodes {} are left waiting, the first since {since}", in_words(nodes)),
+    }
 }
 
 /// The same where only time can tell: nobody has entered for `patience`.
 pub(super) fn timed_out(waiting: Vec<NodeId>, since: Time, patience: Time) -> Finding {
-    let (noun, verb) = if waiting.len() == 1 { ("node", "is") } else { ("nodes", "are") };
     let story = format!(
-        "{noun} {} {verb} left waiting from {since} on; this rests on a timeout, as nobody entered \
-         for {patience} (raise --stuck-after to wait longer)",
-        in_words(&waiting)
+        "{}; this rests on a timeout, as nobody entered for {patience} (raise --stuck-after to wait \
+         longer)",
+        left_waiting(&waiting, since)
     );
     finding(Verdict::Stuck, waiting, since, story)
 }

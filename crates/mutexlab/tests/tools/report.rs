@@ -114,5 +114,5 @@ fn attributes(page: &str, name: &str) -> Vec<String> {
 
 /// The first time in a sentence.
 fn milliseconds(sentence: &str) -> f64 {
-    sentence.split(' ').find_map(|word| word.strip_suffix("ms")?.parse().ok()).unwrap()
+    sentence.split([' ', ',']).find_map(|word| word.strip_suffix("ms")?.parse().ok()).unwrap()
 }

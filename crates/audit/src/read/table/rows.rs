@@ -16,6 +16,8 @@ use crate::read::words::{Meaning, Vocabulary, names_the_call, squeezed};
 
 /// What programs write for an event that never happened.
 const BLANKS: [&str; 9] = ["", "-", "–", "n/a", "na", "nan", "null", "none", "nil"];
+/// What a spreadsheet calls the row under the others.
+const TOTALS: [&str; 7] = ["total", "totals", "subtotal", "grand total", "sum", "average", "mean"];
 const FAILURES: [&str; 7] = ["failed", "fail", "failure", "error", "denied", "busy", "false"];
 
 /// What a row says of how its attempt went.
@@ -103,6 +105,12 @@ impl<'a> RowReader<'a> {
 
     fn read_section(&mut self, row: &Row, columns: Sections) -> Result<(), BadInput> {
         let Sections { request, enter, exit, waited, held } = columns;
+        let node = self.node(row);
+        if TOTALS.iter().any(|total| total.eq_ignore_ascii_case(node.trim_end_matches(':'))) {
+            refuse!(
+                "`{node}` looks like a row that sums up the others; remove it, or rename that node"
+            );
+        }
         // For each event that happened: its time, unless it has only a vector clock.
         let mut moment = |stamp: Stamp| match is_blank(row, stamp) {
             true => Ok(None),
@@ -141,7 +149,7 @@ impl<'a> RowReader<'a> {
                 entered.or(ended).or(asked)
             };
             entered = None;
-        } else if entered.is_none() && asked.is_none() {
+        } else if entered.is_none() && (asked.is_none() || self.length(row, held)? > Some(0)) {
             refuse!("the time of the entry is missing; fill it in, or remove the row");
         }
         if ![asked, entered, ended].into_iter().flatten().flatten().is_sorted() {
