@@ -90,15 +90,18 @@ impl<M: Clone + PartialEq> Outbox<M> {
     /// Sends `message` to each of `receivers`, as a loop over [`send`](Self::send) does.
     #[inline]
     pub fn send_each(&mut self, receivers: impl IntoIterator<Item = NodeId>, message: M) {
-        let (me, processes, mut consecutive) = (self.me, self.processes, 0..0);
+        let (me, processes) = (self.me.index() as u32, self.processes as u32);
+        // The consecutive ids cannot reach `limit`, which is no other process.
+        let (mut consecutive, mut limit) = (0..0, 0);
         for to in receivers {
             let index = to.index() as u32;
-            if to == me || to.index() >= processes {
-                self.keep_off_the_network(to, message.clone());
-            } else if index == consecutive.end {
+            if index == consecutive.end && index < limit {
                 consecutive.end += 1;
+            } else if index == me || index >= processes {
+                self.keep_off_the_network(to, message.clone());
             } else {
                 self.add_unicasts(std::mem::replace(&mut consecutive, index..index + 1), &message);
+                limit = if index < me { me } else { processes };
             }
         }
         self.add_unicasts(consecutive, &message);

@@ -21,18 +21,15 @@ impl NodeSet {
     #[inline]
     pub fn insert(&mut self, node: NodeId) -> bool {
         let (index, bit) = place(node);
-        match self.word_mut(index) {
-            Some(word) => std::mem::replace(word, *word | bit) & bit == 0,
-            None => self.grow_and_insert(node),
-        }
+        let word = if index < LOW_WORDS { &mut self.low[index] } else { self.high_word(index) };
+        std::mem::replace(word, *word | bit) & bit == 0
     }
 
-    #[cold]
-    fn grow_and_insert(&mut self, node: NodeId) -> bool {
-        let (index, bit) = place(node);
-        self.high.resize(index - LOW_WORDS, 0);
-        self.high.push(bit);
-        true
+    /// The word at `index`, which is made if it is missing. The caller must set a bit in it.
+    #[inline(never)]
+    fn high_word(&mut self, index: usize) -> &mut u64 {
+        self.high.resize(self.high.len().max(index - LOW_WORDS + 1), 0);
+        &mut self.high[index - LOW_WORDS]
     }
 
     /// Removes `node`, and says whether it was there.
@@ -78,12 +75,12 @@ impl NodeSet {
         let (mut bits, mut first) = (self.low[0], 0);
         std::iter::from_fn(move || {
             while bits == 0 {
-                first += BITS;
-                bits = *self.word(first / BITS)?;
+                first += u64::BITS;
+                bits = *self.word(first as usize / BITS)?;
             }
-            let index = first + bits.trailing_zeros() as usize;
+            let index = first + bits.trailing_zeros();
             bits &= bits - 1;
-            Some(NodeId::new(index))
+            Some(NodeId::new(index as usize))
         })
     }
 
