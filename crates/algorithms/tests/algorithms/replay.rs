@@ -67,7 +67,7 @@ fn a_simulated_run_with_faults_replays_as_a_scenario_to_the_same_states_and_verd
             let context = format!("{}, seed {seed}, {setting:?}", algorithm.spec());
             let simulated = algorithm.trace(&setting, seed).expect(&context);
             let subject = algorithm.subject();
-            let text = Scenario::transcribe(&subject, setting.network, &simulated).expect(&context);
+            let text = Scenario::transcribe(&subject, &setting, &simulated).expect(&context);
             let replay = text.parse::<Scenario>().unwrap().replay(&subject).expect(&context);
 
             assert!(untimed(&simulated) == untimed(&replay), "{context}\n{text}");

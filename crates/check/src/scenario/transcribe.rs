@@ -4,7 +4,7 @@ use mutexlab_core::NodeId;
 use mutexlab_harness::faults::{Change, Link, Notice};
 use mutexlab_harness::setting::Setting;
 use mutexlab_harness::trace::{Cause, Choice, MessageIndex, Trace};
-use mutexlab_harness::{BadInput, Network, Verdict, bad_input};
+use mutexlab_harness::{BadInput, Verdict, bad_input};
 
 use super::interpreter::Interpreter;
 use super::recorder::Recorder;
@@ -16,17 +16,8 @@ use crate::model::{InboxPosition, Setup};
 
 impl Scenario {
     /// The text of a scenario that takes the steps of `trace`, a simulated run of `algorithm`
-    /// without regions.
+    /// in `setting`.
     pub fn transcribe(
-        algorithm: &AnyAlgorithm,
-        network: Network,
-        trace: &Trace,
-    ) -> Result<String, BadInput> {
-        transcribe(algorithm, &Setup::new(algorithm, trace.nodes, network)?, trace, |_| false)
-    }
-
-    /// The same for a run of any `setting`, with its regions.
-    pub fn transcribe_in(
         algorithm: &AnyAlgorithm,
         setting: &Setting,
         trace: &Trace,

@@ -34,7 +34,7 @@ pub fn simulate(lab: &Lab, flags: &RunFlags) -> Result<Run, Error> {
             shortest_past_the_faults(algorithm, setting, seed)?
         };
     let trace = Trace { title: title(flags), ..trace };
-    let scenario = Scenario::transcribe_in(&algorithm.subject(), setting, &trace)?;
+    let scenario = Scenario::transcribe(&algorithm.subject(), setting, &trace)?;
     let replay = match Diagram::check_size(&trace) {
         Ok(()) => Some(scenario.parse::<Scenario>()?.replay_for_safety(&algorithm.subject())?),
         Err(_) => None,
