@@ -95,9 +95,10 @@ impl Grid<'_> {
     pub fn to_html(&self, open: bool, commands: &Commands) -> Markup {
         // Spaces as wide as a digit line the decimal points of a column up.
         let digits = |cell: &GridCell| cell.text.chars().filter(char::is_ascii_digit).count();
-        let most_digits = |column: usize| self.rows.iter().map(|row| digits(&row[column])).max();
+        let most_in = |column: usize| self.rows.iter().map(|row| digits(&row[column])).max();
+        let most_digits = Vec::from_iter((0..self.headings.len()).map(most_in));
         let padding = |column: usize, cell: &GridCell| {
-            let missing = most_digits(column).unwrap_or(0) - digits(cell);
+            let missing = most_digits[column].unwrap_or(0) - digits(cell);
             "\u{2007}".repeat(if cell.aligned { missing } else { 0 })
         };
         html! {
