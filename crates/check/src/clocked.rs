@@ -64,7 +64,7 @@ impl Observer for Agenda {
     }
 
     fn timer_changed(&mut self, node: NodeId, change: TimerChange) {
-        let (TimerChange::Set(timer, _) | TimerChange::Cancel(timer)) = change;
+        let timer = change.timer();
         if let Some(moment) = self.deadlines.remove(&(node, timer)) {
             self.events.remove(&moment);
         }

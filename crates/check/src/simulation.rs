@@ -31,8 +31,8 @@ const ENTRIES_PER_NODE_WITH_A_FAULT: u64 = 16;
 /// No delay of the timings makes this detector suspect a peer.
 const DETECTOR_OF_PARTITIONS: Detector = Detector::Timeout(Time::from_millis(5));
 
-/// Runs an algorithm in the simulator. The engines are generic, so a check borrows them from a
-/// caller that has compiled them for the algorithm already.
+/// Runs an algorithm in the simulator. The caller provides it, so that this crate builds without
+/// the engines.
 pub trait Simulator {
     /// Carries out one run.
     fn run(&self, setting: &Setting, seed: u64) -> Result<Measurement, BadInput>;

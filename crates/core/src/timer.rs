@@ -133,6 +133,14 @@ pub enum TimerChange {
     Cancel(Timer),
 }
 
+impl TimerChange {
+    /// The timer that it concerns.
+    pub fn timer(self) -> Timer {
+        let (Self::Set(timer, _) | Self::Cancel(timer)) = self;
+        timer
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use serde::de::value::{Error, StrDeserializer};

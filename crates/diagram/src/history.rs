@@ -33,7 +33,7 @@ pub(super) enum Alarm {
 
 impl<'a> History<'a> {
     pub fn of(trace: &'a Trace) -> Self {
-        let mut own_steps = vec![Vec::new(); trace.initial_views.len()];
+        let mut own_steps = vec![Vec::new(); trace.processes()];
         for (index, step) in trace.steps.iter().enumerate() {
             own_steps[step.node.index()].push(index);
         }

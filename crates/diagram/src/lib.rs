@@ -29,6 +29,7 @@ pub use page::{Extension, Source};
 use scene::Scene;
 use story::Story;
 pub use transcript::transcript;
+use violation::Violation;
 use window::Window;
 
 /// The most steps that a diagram shows, and the most messages.
@@ -40,6 +41,7 @@ const MOST_PROCESSES: usize = 32;
 pub struct Diagram<'a> {
     history: History<'a>,
     story: Story,
+    violation: Option<Violation>,
     window: Window,
 }
 
@@ -55,14 +57,15 @@ impl<'a> Diagram<'a> {
         Self::check_processes(trace)?;
         let history = History::of(trace);
         let story = Story::of(&history);
-        let window = Window::of(&history, &story);
+        let violation = Violation::of(&history, &story);
+        let window = Window::of(&history, &story, violation.as_ref());
         let messages = arrows::shown(&history, &window).count();
         if messages > MOST_STEPS {
             refuse!(
                 "even a part of the run has {messages} messages, and a diagram shows at most {MOST_STEPS}"
             );
         }
-        Ok(Self { history, story, window })
+        Ok(Self { history, story, violation, window })
     }
 
     /// Refuses a run with more processes, steps or messages than a diagram shows whole.
@@ -73,7 +76,7 @@ impl<'a> Diagram<'a> {
 
     /// Refuses a run with more processes than a diagram has lanes.
     pub fn check_processes(trace: &Trace) -> Result<(), BadInput> {
-        check_count("processes", trace.initial_states.len(), MOST_PROCESSES)
+        check_count("processes", trace.processes(), MOST_PROCESSES)
     }
 
     /// The number that readers see for the last step.
@@ -83,32 +86,28 @@ impl<'a> Diagram<'a> {
 
     /// The space-time diagram as an SVG file, with its title, verdict and key.
     pub fn svg(&self) -> String {
-        svg::figure(&Scene::for_figure(&self.history, &self.story, &self.window)).into_string()
+        svg::figure(&Scene::for_figure(self)).into_string()
     }
 
     /// One self-contained HTML page that steps through the run, and holds its `source`.
     pub fn html(&self, source: &Source) -> String {
-        page::saved(&self.page_scene(), source).into_string()
+        page::saved(&Scene::for_page(self), source).into_string()
     }
 
     /// The same page with an `extension`, which may replace the run by the [`json`](Self::json) of
     /// another with the same processes.
     pub fn extended_html(&self, extension: &Extension) -> String {
-        page::extended(&self.page_scene(), extension).into_string()
+        page::extended(&Scene::for_page(self), extension).into_string()
     }
 
     /// The run as the page's script reads it.
     pub fn json(&self) -> String {
-        page::json(&self.page_scene())
+        page::json(&Scene::for_page(self))
     }
 
     /// The whole run as a log with vector clocks, in the form that ShiViz opens.
     pub fn shiviz(&self) -> String {
         shiviz::log(self.history.trace, &self.story)
-    }
-
-    fn page_scene(&self) -> Scene<'_> {
-        Scene::for_page(&self.history, &self.story, &self.window)
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use mutexlab_core::NodeId;
 use mutexlab_harness::trace::Trace;
 
+use super::Diagram;
 use super::arrows::{self, Arrow};
 use super::geometry::{Area, Point, point};
 use super::history::History;
@@ -35,7 +36,7 @@ pub(super) struct Scene<'a> {
     pub history: &'a History<'a>,
     pub story: &'a Story,
     pub window: &'a Window,
-    pub violation: Option<Violation>,
+    pub violation: Option<&'a Violation>,
     pub lanes: Lanes,
     pub timeline: Timeline,
     pub bars: Vec<Bar>,
@@ -52,34 +53,24 @@ pub(super) struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     /// The narrowest layout that has every label or, in a crowded run, the widest that is tried.
-    pub fn for_figure(history: &'a History, story: &'a Story, window: &'a Window) -> Self {
-        let mut scene = Self::new(history, story, window, Lanes::ROOMY, STRETCHES[0]);
+    pub fn for_figure(diagram: &'a Diagram) -> Self {
+        let mut scene = Self::new(diagram, Lanes::ROOMY, STRETCHES[0]);
         for &stretch in &STRETCHES[1..] {
             if scene.is_fully_labelled() {
                 break;
             }
-            scene = Self::new(history, story, window, Lanes::ROOMY, stretch);
+            scene = Self::new(diagram, Lanes::ROOMY, stretch);
         }
         scene
     }
 
-    pub fn for_page(history: &'a History, story: &'a Story, window: &'a Window) -> Self {
-        Self::new(
-            history,
-            story,
-            window,
-            Lanes::fitting(history.processes().count()),
-            STRETCH_ON_THE_PAGE,
-        )
+    pub fn for_page(diagram: &'a Diagram) -> Self {
+        let lanes = Lanes::fitting(diagram.history.trace.processes());
+        Self::new(diagram, lanes, STRETCH_ON_THE_PAGE)
     }
 
-    fn new(
-        history: &'a History,
-        story: &'a Story,
-        window: &'a Window,
-        lanes: Lanes,
-        stretch: f64,
-    ) -> Self {
+    fn new(diagram: &'a Diagram, lanes: Lanes, stretch: f64) -> Self {
+        let Diagram { history, story, violation, window } = diagram;
         let timeline = Timeline::new(history, story, window, lanes, stretch);
         let right = timeline.last() + RUN_OUT * stretch;
         let arrows = arrows::arrows(history, window, lanes, &timeline.xs, right);
@@ -89,7 +80,7 @@ impl<'a> Scene<'a> {
             history,
             story,
             window,
-            violation: Violation::of(history, story),
+            violation: violation.as_ref(),
             lanes,
             bars: lanes::bars(history).into_iter().filter(|bar| shows(&bar.steps)).collect(),
             marks: lanes::marks(history, window, lanes, &timeline.xs),

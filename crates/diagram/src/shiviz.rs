@@ -9,7 +9,7 @@ use super::words::name;
 const PATTERN: &str = r"(?<host>\S*) (?<clock>{.*})\n(?<event>.*)";
 
 pub(super) fn log(trace: &Trace, story: &Story) -> String {
-    let processes = trace.initial_states.len();
+    let processes = trace.processes();
     let host = |node| name(trace, node).replace(' ', "");
     let hosts: Vec<String> = NodeId::all(processes).map(host).collect();
     let mut clocks = vec![vec![0_usize; processes]; processes];

@@ -65,7 +65,7 @@ pub(super) struct Status {
 
 /// For each step, the status of its process afterwards.
 pub(super) fn statuses(trace: &Trace) -> Vec<Status> {
-    let mut latest = vec![Status::default(); trace.initial_views.len()];
+    let mut latest = vec![Status::default(); trace.processes()];
     let after = |step: &Step| {
         let status = &mut latest[step.node.index()];
         status.apply(trace, step);
@@ -109,7 +109,7 @@ impl Status {
             let is_unheard = counts_answers && *peer != step.node && !self.answered.contains(peer);
             is_unheard || view.waits_for.contains(peer)
         };
-        self.lacks = NodeId::all(trace.initial_views.len()).filter(is_lacking).collect();
+        self.lacks = NodeId::all(trace.processes()).filter(is_lacking).collect();
     }
 
     pub fn is(&self, condition: Condition) -> bool {

@@ -98,7 +98,7 @@ fn link_changes(trace: &Trace, steps: &[Step]) -> String {
         _ => None,
     };
     let links: Vec<Link> = steps.iter().filter_map(link).collect();
-    let processes = trace.initial_views.len();
+    let processes = trace.processes();
     let is_far = |&to: &NodeId| links.contains(&Link { from: links[0].from, to });
     let (far, near): (Vec<_>, Vec<_>) = NodeId::all(processes).partition(is_far);
     let across = Link::across(std::slice::from_ref(&near), processes);

@@ -146,7 +146,7 @@ impl Timeline {
 
 /// Offsets for the steps of one instant, such that each stands right of those that led to it.
 fn spread(trace: &Trace, instant: &[Step]) -> Vec<f64> {
-    let mut latest: Vec<Option<(&Step, f64)>> = vec![None; trace.initial_states.len()];
+    let mut latest: Vec<Option<(&Step, f64)>> = vec![None; trace.processes()];
     let mut offsets: Vec<f64> = Vec::new();
     for step in instant {
         let mut offset = match latest[step.node.index()] {

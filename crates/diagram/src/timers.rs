@@ -49,7 +49,7 @@ impl Countdown {
 /// In the order of their starts.
 pub(super) fn countdowns(trace: &Trace) -> Vec<Countdown> {
     let mut all: Vec<Countdown> = Vec::new();
-    let mut running = vec![Vec::<usize>::new(); trace.initial_views.len()];
+    let mut running = vec![Vec::<usize>::new(); trace.processes()];
     for (index, step) in trace.steps.iter().enumerate() {
         let running = &mut running[step.node.index()];
         match step.cause {
@@ -60,9 +60,9 @@ pub(super) fn countdowns(trace: &Trace) -> Vec<Countdown> {
             _ => {}
         }
         for (place, &TracedTimer { change, length }) in step.timers.iter().enumerate() {
-            let timer = timer_of(change);
+            let timer = change.timer();
             // Only what a step does last to a timer counts.
-            if step.timers[place + 1..].iter().any(|later| timer_of(later.change) == timer) {
+            if step.timers[place + 1..].iter().any(|later| later.change.timer() == timer) {
                 continue;
             }
             let TimerChange::Set(_, timeout) = change else {
@@ -87,10 +87,6 @@ pub(super) fn countdowns(trace: &Trace) -> Vec<Countdown> {
         }
     }
     all
-}
-
-fn timer_of((TimerChange::Set(timer, _) | TimerChange::Cancel(timer)): TimerChange) -> Timer {
-    timer
 }
 
 /// Ends `timer`, or else every timer that is `running`, at `step`.

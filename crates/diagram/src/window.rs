@@ -30,10 +30,13 @@ pub(super) struct Window {
 }
 
 impl Window {
-    pub fn of(history: &History, story: &Story) -> Self {
+    pub fn of(history: &History, story: &Story, violation: Option<&Violation>) -> Self {
         let end = story.last_number();
-        let (skipped, last) =
-            if check_length(history.trace).is_ok() { (0, end) } else { numbers(history, story) };
+        let (skipped, last) = if check_length(history.trace).is_ok() {
+            (0, end)
+        } else {
+            numbers(history, story, violation)
+        };
         let after = |number| story.lines.partition_point(|line| line.number <= number);
         let steps = if skipped == 0 { 0 } else { after(skipped) }..after(last);
         Self { steps, skipped, last, notice: notice(skipped, last, end) }
@@ -46,10 +49,9 @@ impl Window {
 }
 
 /// The numbers of the step before the window, and of its last step.
-fn numbers(history: &History, story: &Story) -> (usize, usize) {
+fn numbers(history: &History, story: &Story, violation: Option<&Violation>) -> (usize, usize) {
     let (trace, end) = (history.trace, story.last_number());
     let number = |step: usize| story.lines[step].number;
-    let violation = Violation::of(history, story);
     // The entries that overlap, or the requests that are not served, in the order of the run.
     let reasons = violation.iter().flat_map(|violation| &violation.reasons);
     let outcome: Vec<usize> =

@@ -37,6 +37,11 @@ pub struct Trace {
 }
 
 impl Trace {
+    /// How many processes there are, servers included.
+    pub fn processes(&self) -> usize {
+        self.initial_states.len()
+    }
+
     /// How the run ended.
     pub fn verdict(&self) -> Verdict {
         self.finding.as_ref().map_or(Verdict::Ok, |finding| finding.verdict)

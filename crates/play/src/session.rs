@@ -69,7 +69,7 @@ impl Session {
         let mut trace = scenario.replay(&algorithm)?;
         verify(&mut trace.finding);
         let diagram = Diagram::new(&trace)?;
-        let questions = questions(trace.initial_states.len() > trace.nodes);
+        let questions = questions(trace.processes() > trace.nodes);
         let page = diagram.extended_html(&Extension {
             controls: include_str!("controls.html"),
             script: concat!(include_str!("menus.js"), include_str!("play.js")),

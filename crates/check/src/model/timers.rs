@@ -49,8 +49,7 @@ impl Timers {
 
     /// Makes the changes of one step of `node`.
     pub fn change(&mut self, node: NodeId, changes: &[TimerChange]) {
-        let name = |&(TimerChange::Set(timer, _) | TimerChange::Cancel(timer)): &_| timer;
-        let names = |changes: &[_], timer| changes.iter().any(|change| name(change) == timer);
+        let names = |changes: &[TimerChange], timer| changes.iter().any(|it| it.timer() == timer);
         self.0.retain(|running| running.node != node || !names(changes, running.timer));
         let earlier = self.0.len();
         for (index, &change) in changes.iter().enumerate() {

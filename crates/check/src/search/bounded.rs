@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::exhaustive::Searched;
 use super::space::Space;
 use super::tree::Tree;
+use super::usage::STATES_PER_CALL;
 use crate::budget::{Budget, Limit};
 use crate::erased::AnyAlgorithm;
 use crate::liveness::{Liveness, LivenessSearch, liveness_of};
@@ -20,9 +21,8 @@ use crate::packed::{Pending, Receivers, timers_word};
 use crate::scenario::Counterexample;
 use crate::scope::Scope;
 
-/// How many states lie between two looks at the budget, and between two calls of the watcher.
+/// How many states lie between two looks at the budget.
 const STATES_PER_LOOK: usize = 16;
-const STATES_PER_CALL: usize = 1 << 17;
 /// How many states may be expanded to find a way to serve one waiter.
 const STEPS_PER_WAITER: usize = 1_000;
 /// How many of the states for which that is too few are judged at length.
@@ -176,7 +176,7 @@ impl<'a> Layered<'a> {
             let limit = self.tree.limit(self.budget, self.liveness.bytes());
             limit.or(is_late.then_some(Limit::Time)).map_or(Ok(()), Err)?;
         }
-        if id.is_multiple_of(STATES_PER_CALL) {
+        if (id as u64).is_multiple_of(STATES_PER_CALL) {
             (self.watcher)(self.tree.states.len() as u64);
         }
         let id = id as u32;

@@ -8,7 +8,7 @@ use crate::budget::{Budget, Limit};
 use crate::packed::{Memo, Store};
 
 /// How many states lie between two calls of the watcher.
-const STATES_PER_CALL: u64 = 1 << 17;
+pub(super) const STATES_PER_CALL: u64 = 1 << 17;
 
 /// The allocator's fragmentation comes on top of what can be counted.
 pub(super) fn with_fragmentation(counted_bytes: usize) -> usize {

@@ -98,7 +98,7 @@ impl<'a> Card<'a> {
         use Condition::{Absent, Busy, Down, Inside, Left, Waiting};
         let condition =
             [Absent, Down, Left, Inside, Waiting, Busy].into_iter().find(|&it| status.is(it));
-        let exists = |peer: &NodeId| peer.index() < trace.initial_views.len();
+        let exists = |peer: &NodeId| peer.index() < trace.processes();
         let points_to = view.points_to.filter(exists).filter(|&peer| peer != node);
         let lacks: Vec<String> = status.lacks.iter().map(NodeId::to_string).collect();
         // A process that starts with fields says where it points in the algorithm's own words.

@@ -194,7 +194,7 @@ fn messages(scene: &Scene) -> Vec<Message> {
 }
 
 fn violation<'a>(scene: &'a Scene) -> Option<Violation<'a>> {
-    let (violation, finding) = scene.violation.as_ref().zip(scene.trace.finding.as_ref())?;
+    let (violation, finding) = scene.violation.zip(scene.trace.finding.as_ref())?;
     let reasons = violation.reasons.iter().map(|reason| Reason {
         step: scene.window.steps.contains(&reason.step).then(|| scene.frame(reason.step)),
         number: scene.story.lines[reason.step].number,

@@ -15,7 +15,7 @@ type Place = [f64; 2];
 /// The first edges decide: a tree hangs from its root, a lone server stands in the middle, and
 /// anything else is a circle.
 pub(super) fn places(trace: &Trace) -> Vec<Place> {
-    let count = trace.initial_views.len();
+    let count = trace.processes();
     if count == trace.nodes + 1 && trace.nodes > 2 {
         return circle(trace.nodes).chain([[0.5, 0.5]]).collect();
     }

@@ -134,7 +134,7 @@ fn violation(scene: &Scene) -> Markup {
                 ))
             }
         }
-        @if let Some((finding, violation)) = scene.trace.finding.as_ref().zip(scene.violation.as_ref()) {
+        @if let Some((finding, violation)) = scene.trace.finding.as_ref().zip(scene.violation) {
             @for y in finding.nodes.iter().map(|&node| scene.lanes.y(node)) {
                 g.finding data-step=(scene.frame(violation.step)) {
                     rect x=(px(scene.right + 6.0)) y=(y - 9.0) width="54" height="18" rx="9" fill=(RED) {}

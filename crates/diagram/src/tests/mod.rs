@@ -50,7 +50,7 @@ fn message(from: NodeId, to: usize, text: &str, content: serde_json::Value) -> T
 
 fn with_scene<T>(trace: &Trace, look: impl FnOnce(Scene) -> T) -> T {
     let diagram = Diagram::new(trace).unwrap();
-    look(Scene::for_figure(&diagram.history, &diagram.story, &diagram.window))
+    look(Scene::for_figure(&diagram))
 }
 
 fn timed(mut trace: Trace, millis: &[u64]) -> Trace {
