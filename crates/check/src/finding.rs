@@ -4,7 +4,7 @@ use mutexlab_core::NodeId;
 use mutexlab_harness::{Finding, Verdict, names};
 
 pub(crate) fn untimed(verdict: Verdict, nodes: Vec<NodeId>, story: String) -> Finding {
-    Finding { verdict, nodes, at: None, story }
+    Finding::new(verdict, nodes, story)
 }
 
 /// "node 1", or "nodes 1 and 2".

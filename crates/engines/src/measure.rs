@@ -123,7 +123,7 @@ mod tests {
         let tries = RefCell::new(tries.iter());
         let runner = |_: Job<'_>| {
             let &(late_share, verdict) = tries.borrow_mut().next().unwrap();
-            let finding = Finding { verdict, nodes: vec![], at: None, story: String::new() };
+            let finding = Finding::new(verdict, vec![], String::new());
             let finding = (verdict != Verdict::Ok).then_some(finding);
             let mut measurement = Measurement { finding, ..Measurement::default() };
             measurement.metrics[Metric::LateShare] = Some(late_share);

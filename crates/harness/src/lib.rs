@@ -28,4 +28,4 @@ pub use event::{Event, Log, LogEvent};
 pub use network::Network;
 pub use overlap::Overlap;
 pub use time::Time;
-pub use verdict::{Finding, Verdict};
+pub use verdict::{Basis, Finding, Verdict};

@@ -27,6 +27,6 @@ impl Overlap {
         let lock = lock.map(|name| format!(" {name}")).unwrap_or_default();
         let when = at.map(|time| format!(" at {time}")).unwrap_or_default();
         let story = format!("node {entrant} entered{lock}{when} while node {holder} was inside");
-        Finding { verdict: Verdict::Unsafe, nodes: vec![holder, entrant], at, story }
+        Finding { at, ..Finding::new(Verdict::Unsafe, vec![holder, entrant], story) }
     }
 }

@@ -14,7 +14,7 @@ crate::spelled_enum! {
         Limit = "limit",
         /// One request was passed over for most of a run.
         Starved = "starved",
-        /// A node waits, and nothing pending can serve it.
+        /// A node waits, and is not served. The finding gives the [`Basis`].
         Stuck = "stuck",
         /// The algorithm panicked, or broke a rule of the trait.
         Misuse = "misuse",
@@ -34,11 +34,24 @@ impl Verdict {
     }
 }
 
+crate::spelled_enum! {
+    /// What the verdict `stuck` rests on. Whatever has neither basis is `limit`.
+    pub enum Basis as "basis" {
+        /// Nothing is pending, or the run is in a closed set of states that serves nobody.
+        Proved = "proved",
+        /// Nobody was served for a time that the finding states.
+        TimedOut = "timed-out",
+    }
+}
+
 /// What lies behind a verdict other than `ok`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
     /// What was found.
     pub verdict: Verdict,
+    /// What `stuck` rests on. Other verdicts have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub basis: Option<Basis>,
     /// The nodes inside together, left waiting, or at fault.
     pub nodes: Vec<NodeId>,
     /// When, in runs that have a clock.
@@ -51,4 +64,14 @@ impl Finding {
     /// What begins each further line of a story, such as those of a traceback. It keeps such a line
     /// from reading as a step when a report is replayed.
     pub const MARGIN: &str = "\n  | ";
+
+    /// A finding with no time and no basis.
+    pub fn new(verdict: Verdict, nodes: Vec<NodeId>, story: String) -> Self {
+        Self { verdict, basis: None, nodes, at: None, story }
+    }
+
+    /// The finding that `nodes` are left waiting.
+    pub fn stuck(basis: Basis, nodes: Vec<NodeId>, story: String) -> Self {
+        Self { basis: Some(basis), ..Self::new(Verdict::Stuck, nodes, story) }
+    }
 }

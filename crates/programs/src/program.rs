@@ -81,7 +81,7 @@ impl Program {
             self.fail(story.into());
         }
         let story = with_margin(self.failure.get()?);
-        Some(Finding { verdict: Verdict::Misuse, nodes: Vec::new(), at: None, story })
+        Some(Finding::new(Verdict::Misuse, Vec::new(), story))
     }
 
     /// Whether its latest steps hint at a counter of 16 bits or fewer, which a longer run would wrap.

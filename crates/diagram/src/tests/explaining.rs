@@ -61,7 +61,7 @@ fn a_violation_rests_on_what_came_before_one_of_its_entries() {
     let mut trace = trace(3, &rows);
     trace.about = trace.about.needs_fifo();
     let (nodes, story) = (vec![id(0), id(1)], String::new());
-    trace.finding = Some(Finding { verdict: Verdict::Unsafe, nodes, at: None, story });
+    trace.finding = Some(Finding::new(Verdict::Unsafe, nodes, story));
     let violation = &data(&trace)["violation"];
     // Node 2 was overtaken too, but told nobody. The crash comes too late to matter.
     let steps: Vec<_> =
@@ -132,7 +132,7 @@ fn the_late_notice_of_a_real_crash_is_no_false_alarm() {
 fn a_traceback_keeps_its_lines() {
     let mut trace = trace(2, &[(0, Request, Waiting, &[])]);
     let story = "node 0 panicked\n  line 3\n  KeyError".to_owned();
-    trace.finding = Some(Finding { verdict: Verdict::Misuse, nodes: vec![id(0)], at: None, story });
+    trace.finding = Some(Finding::new(Verdict::Misuse, vec![id(0)], story));
     assert!(transcript(&trace).ends_with("\n\nmisuse: node 0 panicked\n  line 3\n  KeyError\n"));
     assert_eq!(data(&trace)["ending"], "misuse: node 0 panicked");
     assert_eq!(data(&trace)["violation"]["details"], json!(["  line 3", "  KeyError"]));

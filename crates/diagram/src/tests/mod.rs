@@ -144,7 +144,7 @@ fn only_a_real_overlap_is_marked() {
 
     let mut together = trace(2, &[enter(0), enter(1)]);
     let (nodes, story) = (NodeId::all(2).collect(), "both".to_owned());
-    together.finding = Some(Finding { verdict: Verdict::Unsafe, nodes, at: None, story });
+    together.finding = Some(Finding::new(Verdict::Unsafe, nodes, story));
     assert_eq!(with_scene(&together, |scene| scene.overlaps().len()), 1);
     assert_eq!(Diagram::new(&together).unwrap().svg().matches(">unsafe<").count(), 2);
 }

@@ -11,7 +11,7 @@ const FILLER: Row = (3, Resume, Idle, &[]);
 
 fn failing(mut trace: Trace, verdict: Verdict, nodes: &[usize]) -> Trace {
     let nodes = nodes.iter().map(|&node| NodeId::new(node)).collect();
-    trace.finding = Some(Finding { verdict, nodes, at: None, story: "it fails".to_owned() });
+    trace.finding = Some(Finding::new(verdict, nodes, "it fails".to_owned()));
     trace
 }
 

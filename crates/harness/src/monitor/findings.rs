@@ -4,10 +4,10 @@ use mutexlab_core::{Misuse, NodeId};
 
 use super::Entered;
 use crate::names::in_words;
-use crate::{Finding, Time, Verdict};
+use crate::{Basis, Finding, Time, Verdict};
 
 fn finding(verdict: Verdict, nodes: Vec<NodeId>, at: Time, story: String) -> Finding {
-    Finding { verdict, nodes, at: Some(at), story }
+    Finding { at: Some(at), ..Finding::new(verdict, nodes, story) }
 }
 
 /// `lock` is named if the run has several.
@@ -24,7 +24,7 @@ pub(super) fn starved(node: NodeId, entry: &Entered, lock: Option<&str>, now: Ti
 pub(super) fn stuck(waiting: Vec<NodeId>, since: Time) -> Finding {
     let them = if waiting.len() == 1 { "it" } else { "them" };
     let story = format!("{}, and nothing pending can serve {them}", left_waiting(&waiting, since));
-    finding(Verdict::Stuck, waiting, since, story)
+    Finding { at: Some(since), ..Finding::stuck(Basis::Proved, waiting, story) }
 }
 
 fn left_waiting(nodes: &[NodeId], since: Time) -> String {
@@ -42,7 +42,7 @@ pub(super) fn timed_out(waiting: Vec<NodeId>, since: Time, patience: Time) -> Fi
          longer)",
         left_waiting(&waiting, since)
     );
-    finding(Verdict::Stuck, waiting, since, story)
+    Finding { at: Some(since), ..Finding::stuck(Basis::TimedOut, waiting, story) }
 }
 
 /// `since` is when the first of those requests was made.

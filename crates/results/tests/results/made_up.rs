@@ -42,7 +42,7 @@ pub fn runs(metric: Metric, values: &[f64]) -> Vec<Measurement> {
 
 pub fn failed(verdict: Verdict, run: Measurement) -> Measurement {
     let story = "nodes 1 and 2 wait, and nothing is pending".to_owned();
-    Measurement { finding: Some(Finding { verdict, nodes: Vec::new(), at: None, story }), ..run }
+    Measurement { finding: Some(Finding::new(verdict, Vec::new(), story)), ..run }
 }
 
 /// A plan, with what each of its runs measured.
