@@ -116,8 +116,8 @@ impl MutexAlgorithm for RicartAgrawalaRing {
         let expected = Expected::messages(nodes as f64);
         match regime {
             Regime::Light => expected.wait(nodes as f64),
-            Regime::Saturated => expected.sync_delay(1.0),
-            Regime::General => expected,
+            // A hand-over takes one hop only if the nodes are served in the order of the ring.
+            Regime::Saturated | Regime::General => expected,
         }
     }
 }

@@ -78,7 +78,7 @@ impl MutexAlgorithm for TokenRing {
 
     fn expected(nodes: usize, regime: Regime, _: &NoOptions) -> Expected {
         let idle_hops = Regime::LIGHT_LOAD_PAUSE as f64;
-        let hops_away = (nodes - 1) as f64 / 2.0;
+        let hops_away = nodes as f64 / 2.0;
         match regime {
             Regime::Light => Expected::messages(idle_hops + hops_away).wait(hops_away),
             Regime::Saturated => Expected::messages(1.0).sync_delay(1.0),

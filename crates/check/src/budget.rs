@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use mutexlab_harness::Time;
+
 /// What one exhaustive search may spend.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
@@ -13,12 +15,15 @@ pub struct Budget {
     pub time: Option<Duration>,
     /// How many threads it uses.
     pub jobs: usize,
+    /// How long a run with a clock may serve nobody before it is `stuck`, beyond twice its longest
+    /// timer. By default that is a number of steps.
+    pub stuck_after: Option<Time>,
 }
 
 /// Any number of states, in 4 GiB and on one thread.
 impl Default for Budget {
     fn default() -> Self {
-        Self { states: u64::MAX, bytes: u32::MAX as usize, time: None, jobs: 1 }
+        Self { states: u64::MAX, bytes: u32::MAX as usize, time: None, jobs: 1, stuck_after: None }
     }
 }
 

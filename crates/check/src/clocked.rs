@@ -9,6 +9,7 @@ use mutexlab_harness::setting::{Distribution, Setting};
 use mutexlab_harness::trace::Cause;
 
 use crate::model::{Cluster, Observer, World};
+use crate::waiters::Liveness;
 
 /// How long messages and critical sections take.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,6 +40,7 @@ struct Agenda {
     rng: Stream,
     now: Time,
     added: usize,
+    longest_timer: Time,
     events: BTreeMap<Moment, Event>,
     deadlines: BTreeMap<(NodeId, Timer), Moment>,
 }
@@ -71,24 +73,32 @@ impl Observer for Agenda {
         if let TimerChange::Set(_, timeout) = change {
             let extra = self.rng.fraction() * f64::from(timeout.random_percent) / 100.0;
             let length = self.setting.timer_length(timeout);
-            let moment = self.add(length + length.scaled(extra), Event::Timeout(node, timer));
+            let length = length + length.scaled(extra);
+            self.longest_timer = self.longest_timer.max(length);
+            let moment = self.add(length, Event::Timeout(node, timer));
             self.deadlines.insert((node, timer), moment);
         }
     }
 }
 
-/// The nodes that still wait after `steps` more steps without a new request. The timers that run
-/// now start afresh. A misuse ends the run with no answer.
-pub(crate) fn left_waiting(
+/// All that is pending must come due this many times over before a wait times out by its steps.
+const ROUNDS: u32 = 8;
+/// A run that waits for a long timer may take this many times the steps of a long wait.
+const LONG_WAITS_TO_GIVE_UP: usize = 64;
+
+/// What becomes of the waiters if the run goes on without a new request. The timers that run now
+/// start afresh. Unless the setup has a time for it, a wait times out after `long_wait` steps.
+pub(crate) fn play_on(
     world: &World<impl Observer>,
     Timing { latency, cs }: Timing,
-    steps: usize,
-) -> Option<Vec<NodeId>> {
+    long_wait: usize,
+) -> Liveness {
     let mut agenda = Agenda {
         setting: Setting { latency, cs, ..Setting::default() },
         rng: Stream::new(0, Purpose::Latency, NodeId::new(0), 0),
         now: Time::ZERO,
         added: 0,
+        longest_timer: Time::ZERO,
         events: BTreeMap::new(),
         deadlines: BTreeMap::new(),
     };
@@ -101,9 +111,27 @@ pub(crate) fn left_waiting(
     world.nodes_that_are(Phase::Inside).for_each(|node| agenda.entered(node));
 
     let mut world = world.fork(agenda);
-    for _ in 0..steps {
-        let next = world.observer.events.pop_first().filter(|_| world.count(Phase::Waiting) > 0);
-        let Some(((now, _), event)) = next else { break };
+    let waiters = |world: &World<Agenda>| world.nodes_that_are(Phase::Waiting).collect();
+    let (mut last_entry, mut rounds, mut round_ends) = (Time::ZERO, 0, Time::ZERO);
+    for steps in 0..long_wait * LONG_WAITS_TO_GIVE_UP {
+        if world.count(Phase::Waiting) == 0 {
+            return Liveness::Served;
+        }
+        let Agenda { events, longest_timer, .. } = &mut world.observer;
+        let Some(((now, _), event)) = events.pop_first() else {
+            return Liveness::Stuck(waiters(&world), None);
+        };
+        if now >= round_ends {
+            (rounds, round_ends) =
+                (rounds + 1, events.keys().next_back().map_or(now, |last| last.0));
+        }
+        let timeout = match world.setup.stuck_after.map(|time| time + *longest_timer * 2) {
+            Some(patience) => (now - last_entry > patience).then_some(patience),
+            None => (steps >= long_wait && rounds > ROUNDS).then_some(now - last_entry),
+        };
+        if timeout.is_some() {
+            return Liveness::Stuck(waiters(&world), timeout);
+        }
         world.observer.now = now;
         let (Event::Arrival { to: node, .. } | Event::Release(node) | Event::Timeout(node, _)) =
             event;
@@ -113,10 +141,13 @@ pub(crate) fn left_waiting(
             Event::Release(_) => world.happen(node, Cause::Release),
             Event::Timeout(_, timer) => world.happen(node, Cause::Timer(timer)),
         };
-        outcome.ok()?;
+        if outcome.is_err() {
+            return Liveness::Served;
+        }
         if !was_inside && world.phase(node) == Phase::Inside {
             world.observer.entered(node);
+            (last_entry, rounds) = (now, 0);
         }
     }
-    Some(world.nodes_that_are(Phase::Waiting).collect())
+    Liveness::Unknown(waiters(&world))
 }

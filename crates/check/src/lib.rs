@@ -34,6 +34,7 @@ mod scope;
 mod search;
 mod simulation;
 mod text;
+mod waiters;
 
 pub use beyond::{Beyond, UnclaimedFault};
 pub use budget::{Budget, Limit};

@@ -4,32 +4,10 @@ use std::sync::Mutex;
 
 use mutexlab_core::{NodeId, Phase};
 
-use crate::clocked::{Timing, left_waiting};
+use crate::clocked::{Timing, play_on};
 use crate::model::{Observer, World};
 use crate::packed::{Memo, Pending, Store, Tables, Word};
-
-/// Whether a state's waiters can be served.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Liveness {
-    /// For each there is an order of the pending steps that serves it.
-    Served,
-    /// For these there is none.
-    Stuck(Vec<NodeId>),
-    /// For these none was found before memory ran out.
-    Unknown(Vec<NodeId>),
-}
-
-impl Liveness {
-    /// The memory that the question may take when a verdict hangs on it.
-    pub const THOROUGH: usize = 128 << 20;
-    /// The same when it is asked again and again, and no answer does no harm.
-    pub const QUICK: usize = 128 << 10;
-
-    /// The memory for a verdict's question, in a check whose searches may hold `bytes`.
-    pub fn share_of(bytes: usize) -> usize {
-        Self::THOROUGH.min(bytes / 2)
-    }
-}
+pub(crate) use crate::waiters::Liveness;
 
 /// The most memory for the question where timers run, since retries may never repeat a state.
 const BYTES_WITH_TIMERS: usize = 4 << 20;
@@ -43,12 +21,12 @@ pub(crate) fn liveness_of(world: &World<impl Observer>, max_bytes: usize) -> Liv
     let has_timers = !world.timers().running().is_empty();
     let max_bytes = if has_timers { max_bytes.min(BYTES_WITH_TIMERS) } else { max_bytes };
     let mut tables = Tables::new(world.setup, true, max_bytes);
-    let state = tables.pack(world);
+    let state = tables.pack(&world.fork(()));
     let tables = Mutex::new(tables);
     let untimed = LivenessSearch::new(world.processes(), state.len(), max_bytes)
         .liveness(&mut Memo::new(&tables), &state);
     let timing = match untimed {
-        Liveness::Stuck(_) => None,
+        Liveness::Stuck(..) => None,
         Liveness::Served => world.setup.timing,
         Liveness::Unknown(_) => {
             let retries = has_timers || Memo::new(&tables).tables().has_timers();
@@ -57,11 +35,7 @@ pub(crate) fn liveness_of(world: &World<impl Observer>, max_bytes: usize) -> Liv
         }
     };
     let steps = max_bytes.min(BYTES_WITH_TIMERS) / BYTES_PER_STEP;
-    match timing.and_then(|timing| left_waiting(world, timing, steps)) {
-        Some(nodes) if nodes.is_empty() => Liveness::Served,
-        Some(nodes) => Liveness::Stuck(nodes),
-        None => untimed,
-    }
+    timing.map_or(untimed, |timing| play_on(world, timing, steps))
 }
 
 /// Answers for state after state, and remembers the ways to be served that it has found.
@@ -116,7 +90,7 @@ impl LivenessSearch {
             }
         }
         match (stuck.is_empty(), unknown.is_empty()) {
-            (false, _) => Liveness::Stuck(stuck),
+            (false, _) => Liveness::Stuck(stuck, None),
             (true, false) => Liveness::Unknown(unknown),
             (true, true) => Liveness::Served,
         }
@@ -148,10 +122,16 @@ impl LivenessSearch {
         let mut turn = 0;
         while let Some(id) = stack.pop() {
             let (state, first) = (self.states.get(id).to_vec(), stack.len());
+            let mut is_misuse = false;
             memo.pending_steps(&state, self.processes, Pending::ALL, &mut next, |_, _, next| {
+                is_misuse |= next.is_none();
                 let next = next.map(|next| self.add(next));
                 stack.extend(next.filter(|&next| self.visit(next, id)));
             });
+            // The wait ends there, and whoever takes that step reports it.
+            if is_misuse {
+                return Some(true);
+            }
             let bytes = self.bytes() + memo.bytes() + memo.tables().bytes();
             if bytes > self.max_bytes || turn > self.max_steps {
                 return None;

@@ -70,6 +70,8 @@ pub struct Simulation {
     pub detector: Detector,
     /// The seed of the run.
     pub seed: u64,
+    /// How long nobody may be served, if the plan says so.
+    pub stuck_after: Option<Time>,
 }
 
 impl Simulation {
@@ -84,14 +86,25 @@ impl Simulation {
             fault: None,
             detector: Detector::Perfect,
             seed,
+            stuck_after: None,
         }
     }
 
     pub(crate) fn setting(&self) -> Result<Setting, BadInput> {
-        let Self { nodes, entries, cs, latency, network, detector, .. } = *self;
+        let Self { nodes, entries, cs, latency, network, detector, stuck_after, .. } = *self;
         let (cs, latency, faults) =
             (cs.parse()?, latency.parse()?, Vec::from_iter(self.fault.clone()));
-        Ok(Setting { nodes, entries, cs, latency, network, faults, detector, ..Setting::default() })
+        Ok(Setting {
+            nodes,
+            entries,
+            cs,
+            latency,
+            network,
+            faults,
+            detector,
+            stuck_after,
+            ..Setting::default()
+        })
     }
 }
 

@@ -6,16 +6,17 @@
 /// delay T on every link. No regime has faults.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Regime {
-    /// One request at a time, from a uniformly drawn node, ten delays after the last exit.
+    /// One request at a time, from a uniformly drawn node, 9.5 to 10.5 delays after the last exit.
     Light,
     /// Every node asks again as it leaves, and stays inside for a constant time longer than 2T.
+    /// The nodes start in any order, so give only what holds in every order.
     Saturated,
     /// Anything else. Give only what holds at any load and with any delays.
     General,
 }
 
 impl Regime {
-    /// At light load, the next request comes this many one-way delays after an exit.
+    /// At light load, the next request comes this many one-way delays after an exit, on average.
     pub const LIGHT_LOAD_PAUSE: u64 = 10;
 }
 

@@ -104,7 +104,7 @@ impl<'a> Run<'a> {
     pub fn request(&mut self, node: NodeId, now: Time) -> Option<Resource> {
         let Request { resource, arose } = self.workload.request(node, now)?;
         self.record(now, Event::Request { node, resource, arose });
-        if !self.workload.is_on() && self.duration.is_none() {
+        if !self.workload.is_on() && self.duration.is_none() && self.is_measured() {
             self.record(now, Event::LoadOff);
         }
         Some(resource)
@@ -121,7 +121,27 @@ impl<'a> Run<'a> {
     #[inline]
     pub fn exit(&mut self, node: NodeId, now: Time) -> (Resource, Option<(Time, Task)>) {
         self.record(now, Event::Exit(node));
-        (self.monitor.resource_of(node), self.workload.exited(node, now).map(request_task))
+        self.end_request(node, now)
+    }
+
+    #[inline]
+    fn end_request(&mut self, node: NodeId, now: Time) -> (Resource, Option<(Time, Task)>) {
+        let next = self.workload.exited(node, now).map(request_task);
+        self.ask_once_more_if_over(now);
+        (self.monitor.resource_of(node), next)
+    }
+
+    /// Where nodes give up, nobody is left waiting, whatever has happened to the lock. So they ask
+    /// once more, and this time they wait.
+    #[inline]
+    fn ask_once_more_if_over(&mut self, now: Time) {
+        if self.is_drained() && self.workload.ask_once_more(now) {
+            self.record(now, Event::LastRequests);
+        }
+    }
+
+    fn is_measured(&self) -> bool {
+        !self.workload.is_asking_once_more()
     }
 
     /// The task by which `node` gives up its request, if it is still waiting.
@@ -135,26 +155,32 @@ impl<'a> Run<'a> {
         self.workload.pending_request(node)
     }
 
-    /// Whether `node` still waits with the request of this number.
-    pub fn is_pending(&self, node: NodeId, request: u32) -> bool {
-        self.pending_request(node) == Some(request)
+    /// Whether `node` still waits with the request of this number, and that is not its last one.
+    pub fn may_give_up(&self, node: NodeId, request: u32) -> bool {
+        self.pending_request(node) == Some(request) && self.is_measured()
     }
 
     /// `node` gives up. Returns the lock that it waited for, and when a request may follow.
     pub fn withdraw(&mut self, node: NodeId, now: Time) -> (Resource, Option<(Time, Task)>) {
         self.record(now, Event::Withdraw(node));
-        (self.monitor.resource_of(node), self.workload.exited(node, now).map(request_task))
+        self.end_request(node, now)
     }
 
     pub fn end_load(&mut self, now: Time) {
         self.workload.turn_off(now);
         self.record(now, Event::LoadOff);
+        self.ask_once_more_if_over(now);
     }
 
     /// Whether the run has drained, or has been ended.
     #[inline]
     pub fn is_over(&self) -> bool {
-        self.monitor.has_ended() || !(self.workload.is_on() || self.monitor.has_pending_requests())
+        self.monitor.has_ended() || self.is_drained()
+    }
+
+    #[inline]
+    fn is_drained(&self) -> bool {
+        !(self.workload.is_on() || self.monitor.has_pending_requests())
     }
 
     /// Whether `task` could move a stalled run on by itself, as an exit or a fault does.
@@ -162,7 +188,7 @@ impl<'a> Run<'a> {
         match task.kind {
             TaskKind::Timer { .. } | TaskKind::CheckHeartbeats { .. } | TaskKind::EndLoad => false,
             TaskKind::Request => self.workload.can_request(),
-            TaskKind::GiveUp { request } => self.is_pending(task.node, request),
+            TaskKind::GiveUp { request } => self.may_give_up(task.node, request),
             _ => task.incarnation.is_none_or(|it| self.status(task.node, it).is_up()),
         }
     }
@@ -172,6 +198,7 @@ impl<'a> Run<'a> {
         if let lost @ 1.. = self.workload.set_status(process, status, now) {
             self.record(now, Event::ArrivalsLost(lost));
         }
+        self.ask_once_more_if_over(now);
     }
 }
 
@@ -201,9 +228,9 @@ impl<'a> Run<'a> {
         self.injector.as_ref().is_some_and(|injector| injector.has_faults_to_come())
     }
 
-    /// Whether a process is down, a link is cut or messages are being lost.
-    pub fn has_fault_in_force(&self, now: Time) -> bool {
-        self.injector.as_ref().is_some_and(|injector| injector.has_fault_in_force(now))
+    /// Whether a message that is sent from `now` on may be lost, and another on its link may not.
+    pub fn may_lose_by_chance(&self, now: Time) -> bool {
+        self.injector.as_ref().is_some_and(|injector| injector.may_lose_by_chance(now))
     }
 
     /// The calm that lies ahead. It is to be asked for again whenever a fault begins or ends.

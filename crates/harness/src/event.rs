@@ -31,6 +31,9 @@ pub enum Event {
     Withdraw(NodeId),
     /// No more requests will arise. Open arrivals that are queued may still be issued.
     LoadOff,
+    /// Every request of the load has ended, and the nodes that gave up their last one ask once more.
+    /// What follows is judged, but adds nothing to the counts, the waits or the rates.
+    LastRequests,
     /// One of the setting's faults has occurred.
     Fault,
     /// This process has a new status. One that is no longer up has lost its request.
@@ -39,7 +42,7 @@ pub enum Event {
     Disruption,
     /// This many open arrivals were lost before any node could ask for them.
     ArrivalsLost(u64),
-    /// A process has set a timer of this length, which is longer than any that it set before.
+    /// A process has set a timer of this length. Only the longest of a run matters.
     TimerSet(Time),
 }
 

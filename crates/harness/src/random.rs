@@ -25,6 +25,8 @@ pub enum Purpose {
     Heartbeats,
     /// The random parts of timers.
     Timers,
+    /// When the nodes make their first requests, and send their first heartbeats.
+    Start,
 }
 
 /// A stream of random numbers.

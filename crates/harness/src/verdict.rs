@@ -74,4 +74,15 @@ impl Finding {
     pub fn stuck(basis: Basis, nodes: Vec<NodeId>, story: String) -> Self {
         Self { basis: Some(basis), ..Self::new(Verdict::Stuck, nodes, story) }
     }
+
+    /// The same on the basis of a timeout. `waiting` is a clause that says who waits.
+    pub fn timed_out(nodes: Vec<NodeId>, waiting: &str, silence: Time) -> Self {
+        let step = 10_u64.pow(silence.nanos().max(100).ilog10() - 2);
+        let silence = Time::from_nanos(silence.nanos() / step * step);
+        let story = format!(
+            "{waiting}; this rests on a timeout, as nobody entered for {silence} (raise \
+             --stuck-after to wait longer)"
+        );
+        Self::stuck(Basis::TimedOut, nodes, story)
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use mutexlab_harness::rows::{Engine, Metric};
+use mutexlab_harness::rows::Metric;
 use mutexlab_harness::{Time, Verdict};
 use toml::{Table, Value};
 
@@ -89,10 +89,8 @@ impl Commands {
     pub fn of_run(&self, row: &SettingRow, run: &RunResult) -> RunCommands {
         let (algorithm, mut values) = (self.algorithm(row), row.chosen_values());
         let stuck_after = self.value(row, Key::StuckAfter.name()).and_then(Value::as_str);
-        let stuck_after = stuck_after.filter(|_| row.engine == Engine::Processes);
-        let stuck_after = stuck_after.map(|time| (Key::StuckAfter, time.to_owned()));
-        let repeat =
-            compare_command(None, &algorithm, values.iter().cloned().chain(stuck_after), run.seed);
+        values.extend(stuck_after.map(|time| (Key::StuckAfter, time.to_owned())));
+        let repeat = compare_command(None, &algorithm, values.clone(), run.seed);
         values.retain(|(key, _)| ![Key::Engine, Key::Entries, Key::Duration].contains(key));
         // `trace` has another number of nodes by default.
         if values.iter().all(|(key, _)| *key != Key::Nodes) {

@@ -85,7 +85,8 @@ fn central_is_a_finite_source_queue_under_exponential_think_times() {
 #[test]
 fn the_token_ring_pays_for_idle_time_and_is_cheapest_at_saturation() {
     for (nodes, n) in sizes(SIZES) {
-        let hops_away = (n - 1.0) / 2.0;
+        // The request finds the token anywhere on its way round.
+        let hops_away = n / 2.0;
         light("token-ring", nodes, LONG).gives(Messages, 10.0 + hops_away).gives(Wait, hops_away);
         saturated("token-ring", nodes, SHORT).gives(Messages, 1.0).hands_over_in(1.0);
     }
@@ -124,8 +125,20 @@ fn a_broadcast_token_costs_n_messages_unless_it_is_already_there() {
 fn a_request_round_the_ring_costs_n_messages() {
     for (nodes, n) in sizes(SIZES) {
         light("ricart-agrawala-ring", nodes, SHORT).exactly(Messages, n).gives(Wait, n);
-        saturated("ricart-agrawala-ring", nodes, SHORT).exactly(Messages, n).hands_over_in(1.0);
+        saturated("ricart-agrawala-ring", nodes, SHORT).exactly(Messages, n);
     }
+}
+
+#[test]
+fn a_request_round_the_ring_hands_over_in_one_hop_only_in_the_order_of_the_ring() {
+    let delay = |in_lockstep, seed| {
+        let setting = Setting { nodes: 16, entries: 400, in_lockstep, ..Setting::default() };
+        Run::new("ricart-agrawala-ring", &setting, seed).get(SyncDelayMean)
+    };
+    assert_eq!(delay(true, 1), 1.0);
+    // The next holder's request waits at the last holder or beyond, N/2 hops from home at most on average.
+    let mean = (0..20).map(|seed| delay(false, seed)).sum::<f64>() / 20.0;
+    assert!((3.0..=8.0).contains(&mean), "{mean}");
 }
 
 #[test]

@@ -3,6 +3,8 @@
 //! Unless a test says otherwise, the delay T is 1 ms, so a time in milliseconds is also a number of
 //! delays.
 
+mod accidents;
+mod availability;
 mod closed_forms;
 #[path = "../../../engines/tests/engines/common/mod.rs"]
 #[allow(dead_code, reason = "some of it serves only the tests of the engines")]

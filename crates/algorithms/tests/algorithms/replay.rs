@@ -7,7 +7,7 @@ use mutexlab_check::Scenario;
 use mutexlab_core::TimerChange;
 use mutexlab_harness::setting::{FaultKind, Setting};
 use mutexlab_harness::trace::{Cause, Step, Trace, TracedTimer};
-use mutexlab_harness::{Network, Verdict};
+use mutexlab_harness::{Network, Time, Verdict};
 
 use crate::common::Algorithm;
 use crate::common::generator::{Generator, MOST_FAULTS};
@@ -23,6 +23,7 @@ fn setting(algorithm: &Algorithm, seed: u64) -> Setting {
             .parse()
             .unwrap(),
         resources: Setting::default().resources,
+        give_up_after: generator.pick(&[None, None, Some(Time::from_millis(8))]),
         ..generator.setting(algorithm.about())
     };
     generator.faults(&mut setting, MOST_FAULTS, |generator, node, from, until| {
@@ -56,7 +57,7 @@ fn a_simulated_run_with_faults_replays_as_a_scenario_to_the_same_states_and_verd
     let (mut verdicts, mut verbs, mut replayed) = (BTreeSet::new(), BTreeSet::new(), 0);
     for algorithm in catalogue() {
         let runs = match algorithm.about() {
-            about if RETRY_FOR_EVER.contains(&about.name) => 4,
+            about if RETRY_FOR_EVER.contains(&about.name) => 12,
             about if about.tolerates.is_empty() => 8,
             _ => 30,
         };
@@ -70,15 +71,14 @@ fn a_simulated_run_with_faults_replays_as_a_scenario_to_the_same_states_and_verd
             let text = Scenario::transcribe(&subject, &setting, &simulated).expect(&context);
             let replay = text.parse::<Scenario>().unwrap().replay(&subject).expect(&context);
 
-            assert!(untimed(&simulated) == untimed(&replay), "{context}\n{text}");
+            // Cuts may follow, in place of a loss that has no end.
+            assert!(untimed(&replay).starts_with(&untimed(&simulated)), "{context}\n{text}");
             assert_eq!(simulated.messages, replay.messages, "{context}");
             assert!(lost(&simulated).is_subset(&lost(&replay)), "{context}");
             // Only chance may lose what the model would carry.
             let has_loss = setting.faults.iter().any(|it| matches!(it.kind, FaultKind::Loss(_)));
             assert!(has_loss || !text.contains("\nlose "), "{context}");
-            // A scenario has no load, and so misses no node when none is left.
-            let no_node_left = simulated.finding.as_ref().is_some_and(|it| it.nodes.is_empty());
-            let verdict = if no_node_left { Verdict::Ok } else { simulated.verdict() };
+            let verdict = simulated.verdict();
             assert_eq!(verdict, replay.verdict(), "{context}\n{:?}", simulated.finding);
 
             verdicts.insert(verdict);
@@ -89,7 +89,7 @@ fn a_simulated_run_with_faults_replays_as_a_scenario_to_the_same_states_and_verd
     assert!(replayed > 300);
     assert!(verdicts.is_superset(&[Verdict::Ok, Verdict::Stuck, Verdict::Unsafe].into()));
     for verb in
-        "crash restart join leave pause resume cut heal lose notify suspect trust timer".split(' ')
+        "crash restart join leave pause resume cut heal lose notify suspect trust timer withdraw faults".split(' ')
     {
         assert!(verbs.contains(verb), "no run had a `{verb}`");
     }

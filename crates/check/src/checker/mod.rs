@@ -149,7 +149,7 @@ impl<'a> Checker<'a> {
             let budget = if is_small(nodes) { self.plan.steps } else { self.plan.steps / 4 };
             let (network, seed) = (self.report.network, self.plan.seed);
             let sampling = Sampling { nodes, network, faults, steps: budget, seed };
-            let sampled = sample_within(self.algorithm, &sampling, self.plan.budget.bytes)?;
+            let sampled = sample_within(self.algorithm, &sampling, &self.plan.budget)?;
             tried.push(nodes);
             schedules += sampled.schedules;
             steps += sampled.steps;
@@ -187,10 +187,17 @@ impl<'a> Checker<'a> {
         uses_timers: bool,
     ) {
         let faults = Some(faults).filter(|faults| !faults.is_empty());
-        if uses_timers {
+        let given = self.plan.faults;
+        if uses_timers && given.early_timers > 0 {
+            // Whatever the algorithm's own words are, they are about its timers.
+            self.report.assumes = vec![format!("apart from the early ones, {TIMING}")];
+        } else if uses_timers {
             self.report.assume(TIMING);
         } else if faults.is_some() && self.algorithm.about().assumes.is_none() {
             self.report.assume(DETECTOR);
+        }
+        if given.suspicions + given.partitions > 0 {
+            self.report.assumes.retain(|assumption| assumption != DETECTOR);
         }
         self.report.covered.push(Coverage { method, nodes, faults, verdict });
     }

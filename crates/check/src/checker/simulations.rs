@@ -56,6 +56,7 @@ impl Checker<'_> {
         let (mut nodes, mut runs, mut entries, mut verdict) = (Vec::new(), 0, 0, Verdict::Ok);
         for simulation in all {
             (self.watcher)(&format!("{} nodes, simulating", simulation.nodes));
+            let simulation = Simulation { stuck_after: self.plan.budget.stuck_after, ..simulation };
             let setting = simulation.setting()?;
             let run = simulator.run(&setting, simulation.seed)?;
             let scenario =

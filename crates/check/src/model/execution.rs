@@ -27,6 +27,8 @@ pub(crate) enum Action<I = Input<AnyMessage>> {
     Stop(NodeId, Fault),
     /// A process restarts or joins.
     BringUp(NodeId),
+    /// A pause ends that began before the search.
+    Resume(NodeId),
     /// A message to this process is lost, as a fault of its own.
     Lose(NodeId, I),
     /// A message to this process is lost with its crashed sender, or in a partition.
@@ -62,6 +64,7 @@ impl<I> Action<I> {
             Self::LoseExposed(node, input) => Action::LoseExposed(node, convert(input)),
             Self::Stop(node, fault) => Action::Stop(node, fault),
             Self::BringUp(node) => Action::BringUp(node),
+            Self::Resume(node) => Action::Resume(node),
             Self::EarlyTimer(node, timer) => Action::EarlyTimer(node, timer),
             Self::Withdraw(node) => Action::Withdraw(node),
             Self::Suspect(link) => Action::Suspect(link),
@@ -135,7 +138,7 @@ impl<O: Observer> World<'_, O> {
             Action::Handle(node, Input::Release) => self.act(node, Phase::Inside, Cause::Release),
             Action::Withdraw(node) => self.act(node, Phase::Waiting, Cause::Withdraw),
             Action::Handle(node, Input::Timer(timer)) => {
-                let is_due = self.due_timers().contains(&(node, timer));
+                let is_due = self.due_timers_despite_pauses().contains(&(node, timer));
                 is_due.then(|| self.happen(node, Cause::Timer(timer)))
             }
             Action::EarlyTimer(node, timer) => {
@@ -154,6 +157,7 @@ impl<O: Observer> World<'_, O> {
             }
             Action::Stop(node, fault) => self.transit(node, fault.transition()),
             Action::BringUp(node) => self.transit(node, transition_up(self.status(node))),
+            Action::Resume(node) => self.transit(node, Transition::Resume),
             Action::Suspect(link) => {
                 can_suspect(self.faults(), link).then(|| self.hear(link, Notice::Suspect))
             }

@@ -1,7 +1,7 @@
 //! What all the runs of one cluster start from.
 
 use mutexlab_core::Regions;
-use mutexlab_harness::{BadInput, Network};
+use mutexlab_harness::{BadInput, Network, Time};
 
 use crate::clocked::Timing;
 use crate::erased::{AnyAlgorithm, AnyProcess};
@@ -16,6 +16,10 @@ pub(crate) struct Setup {
     pub regions: Option<Regions>,
     /// If there is one, waiters must also be served in a run with these times.
     pub timing: Option<Timing>,
+    /// How long a run with a clock may serve nobody, beyond twice its longest timer.
+    pub stuck_after: Option<Time>,
+    /// Whether waiters are judged with the links that are cut, and not as if those healed.
+    pub faults_last: bool,
 }
 
 impl Setup {
@@ -30,7 +34,15 @@ impl Setup {
         regions: Option<Regions>,
     ) -> Result<Self, BadInput> {
         let initial = algorithm.cluster(nodes, regions.as_ref())?;
-        Ok(Self { nodes, network, initial, regions, timing: None })
+        Ok(Self {
+            nodes,
+            network,
+            initial,
+            regions,
+            timing: None,
+            stuck_after: None,
+            faults_last: false,
+        })
     }
 
     pub fn processes(&self) -> usize {

@@ -94,13 +94,21 @@ impl<'a, O: Observer> World<'a, O> {
         self.disrupt(Disruption::Hear(link, notice))
     }
 
-    /// A copy that goes on by itself, with every pause and cut ended.
+    /// A copy in which the waiters are to be served: every pause has ended, and so has every cut
+    /// unless the faults last.
     pub fn fork<P>(&self, observer: P) -> World<'a, P> {
+        let resumed = self.faults.resumed();
+        let faults = if self.setup.faults_last { resumed } else { resumed.healed() };
+        World { faults, ..self.copy(observer) }
+    }
+
+    /// A copy that goes on by itself.
+    pub fn copy<P>(&self, observer: P) -> World<'a, P> {
         let Self { setup, sent, in_flight, .. } = *self;
         World {
             setup,
             observer,
-            faults: self.faults.healed(),
+            faults: self.faults.clone(),
             local_states: self.local_states.clone(),
             timers: self.timers.clone(),
             phases: self.phases.clone(),
@@ -176,6 +184,18 @@ impl<'a, O: Observer> World<'a, O> {
             return Vec::new();
         }
         self.timers.due(self.phases.contains(&Phase::Inside))
+    }
+
+    /// The same where processes may be paused. To the others such a one is as good as down, with
+    /// all that waits for it.
+    pub fn due_timers_despite_pauses(&self) -> Vec<(NodeId, Timer)> {
+        let is_paused = |node: &NodeId| self.status(*node) == Status::Paused;
+        if self.faults.ids().any(|it| !is_paused(&it) && !self.inbox(it).envelopes().is_empty()) {
+            return Vec::new();
+        }
+        let mut timers = self.timers.clone();
+        self.faults.ids().filter(is_paused).for_each(|node| timers.cancel_all(node));
+        timers.due(self.nodes_that_are(Phase::Inside).any(|node| !is_paused(&node)))
     }
 
     /// A digest of the state, by which a run notices that it goes round in circles. No verdict

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::{Mutex, MutexGuard};
 
 use mutexlab_core::{Input, Misuse, NodeId, Phase};
+use mutexlab_harness::faults::Status;
 use rustc_hash::FxHashMap;
 
 use super::faults::FaultAnswers;
@@ -201,7 +202,7 @@ impl<'a> Memo<'a> {
         next: &mut [Word],
         mut visit: impl FnMut(NodeId, InputId, Option<&[Word]>),
     ) {
-        let words = || NodeId::all(processes).zip(state);
+        let words = || NodeId::all(processes).zip(state).filter(|it| !it.1.has(Status::Paused));
         let mut may_receive = true;
         for (node, word) in words().filter(|_| which.receivers != Receivers::None) {
             let arrivals = if may_receive { self.arrivals(word.inbox()) } else { 0..0 };
@@ -224,7 +225,10 @@ impl<'a> Memo<'a> {
             && words().all(|(_, word)| word.inbox() == 0)
         {
             let someone_is_inside = words().any(|(_, word)| word.is(Phase::Inside));
-            let due = self.tables().due_timers(state[timers_word(state)], someone_is_inside);
+            let paused = NodeId::all(processes).filter(|it| state[it.index()].has(Status::Paused));
+            let timers = paused
+                .fold(state[timers_word(state)], |all, it| self.tables().cancel_timers(all, it));
+            let due = self.tables().due_timers(timers, someone_is_inside);
             for (node, timer) in due {
                 visit(node, timer, self.successor(state, next, node, timer, 0));
             }

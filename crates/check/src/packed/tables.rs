@@ -95,14 +95,14 @@ impl Tables {
         Word::of_local_state(id, phase)
     }
 
-    /// The state of a single run, with every pause and cut ended, and no request or fault left.
+    /// The state of a single run, with no request or fault left.
     pub fn pack(&mut self, world: &World<impl Observer>) -> Vec<Word> {
         let pack = |node| {
             let word = self.local_state_word(world.local_state(node).clone());
             word.with_inbox(self.copy_inbox(world.inbox(node)))
         };
         let mut state: Vec<Word> = NodeId::all(world.processes()).map(pack).collect();
-        state.push(Word::default().with_fault_state(self.fault_state_id(world.faults().healed())));
+        state.push(Word::default().with_fault_state(self.fault_state_id(world.faults().clone())));
         state.push(self.timers_word(world.timers().clone()));
         state
     }

@@ -21,8 +21,7 @@ struct Field {
 const INBOX: Field = Field { shift: 0, bits: ID_BITS };
 const LOCAL_STATE: Field = INBOX.then(ID_BITS);
 const PHASE: Field = LOCAL_STATE.then(2);
-/// Two bits are enough, since no search pauses a process.
-const STATUS: Field = PHASE.then(2);
+const STATUS: Field = PHASE.then(3);
 const REQUESTS: Field = STATUS.then(7);
 
 /// In a search with faults or timers, two words follow those of the processes.
@@ -103,7 +102,8 @@ impl Word {
     }
 
     pub fn status(self) -> Status {
-        [Status::Running, Status::Absent, Status::Crashed, Status::Gone][self.get(STATUS) as usize]
+        use Status::{Absent, Crashed, Gone, Paused, Running};
+        [Running, Absent, Crashed, Gone, Paused][self.get(STATUS) as usize]
     }
 
     pub fn has(self, status: Status) -> bool {

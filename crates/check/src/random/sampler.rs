@@ -8,6 +8,7 @@ use super::profile::Profile;
 use super::rng::Rng;
 use super::schedule::{Failure, Schedule};
 use super::shrink::shrink;
+use crate::budget::Budget;
 use crate::erased::AnyAlgorithm;
 use crate::liveness::Liveness;
 use crate::model::{Execution, Setup};
@@ -47,26 +48,27 @@ pub struct Sampled {
 
 /// Plays random schedules until one fails or the steps are spent.
 pub fn sample(algorithm: &AnyAlgorithm, sampling: &Sampling) -> Result<Sampled, BadInput> {
-    sample_within(algorithm, sampling, usize::MAX)
+    sample_within(algorithm, sampling, &Budget::default())
 }
 
-/// The same, in a check whose searches may hold `bytes` of memory.
+/// The same, in a check whose searches have this `budget`.
 pub(crate) fn sample_within(
     algorithm: &AnyAlgorithm,
     sampling: &Sampling,
-    bytes: usize,
+    budget: &Budget,
 ) -> Result<Sampled, BadInput> {
     if let FaultMix::Given(faults) = sampling.faults {
         faults.validate()?;
     }
     let setup = Setup::new(algorithm, sampling.nodes, sampling.network)?;
+    let setup = Setup { stuck_after: budget.stuck_after, ..setup };
     let mut rng = Rng::seed_from_u64(sampling.seed ^ (sampling.nodes as u64).rotate_right(8));
     let (nodes, processes) = (setup.nodes, setup.processes());
     let mut sampler = Sampler {
         algorithm,
         setup: &setup,
         faults: sampling.faults,
-        max_bytes: Liveness::share_of(bytes),
+        max_bytes: Liveness::share_of(budget.bytes),
         most_left_in_flight: 0,
         sampled: Sampled::default(),
     };

@@ -162,7 +162,7 @@ impl<'a> Schedule<'a> {
         self.probe()?;
         match liveness_of(&self.world, max_bytes) {
             Liveness::Served => Ok(()),
-            Liveness::Stuck(_) => Err(Failure::Violation(Verdict::Stuck)),
+            Liveness::Stuck(..) => Err(Failure::Violation(Verdict::Stuck)),
             Liveness::Unknown(_) => Err(Failure::Undecided),
         }
     }

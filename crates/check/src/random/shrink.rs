@@ -86,7 +86,7 @@ impl Shrinker<'_> {
         }
         let fails_alike = match self.failure {
             Failure::Violation(Verdict::Stuck) => {
-                matches!(candidate.liveness(&mut self.spent), Some(Liveness::Stuck(_)))
+                matches!(candidate.liveness(&mut self.spent), Some(Liveness::Stuck(..)))
             }
             Failure::Violation(verdict) => candidate.violation == Some(verdict),
             Failure::Undecided => {

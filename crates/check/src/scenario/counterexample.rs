@@ -1,7 +1,6 @@
 //! Writes a run that a search found as a scenario.
 
-use mutexlab_core::NodeId;
-use mutexlab_harness::{BadInput, Finding, Verdict, bad_input};
+use mutexlab_harness::{BadInput, Basis, Finding, Verdict, bad_input};
 
 use super::describe::{commented_out, not_repeated, numbered};
 use super::drain::Drain;
@@ -68,7 +67,7 @@ impl Counterexample {
         }
         let sequel = match &flood {
             Some(flood) => interpreter.multiply(flood, steps.len()),
-            None if finding.verdict == Verdict::Stuck => interpreter.end(&finding.nodes, max_bytes),
+            None if finding.verdict == Verdict::Stuck => interpreter.end(&finding, max_bytes),
             None => None,
         };
         if let Some((text, last_finding)) = sequel {
@@ -82,8 +81,8 @@ impl Counterexample {
 }
 
 impl Interpreter<'_> {
-    /// The lines that settle a run in which `waiters` are stuck, and the finding after them.
-    fn end(&mut self, waiters: &[NodeId], max_bytes: usize) -> Option<(String, Finding)> {
+    /// The lines that settle a run that is `stuck`, and the finding after them.
+    fn end(&mut self, stuck: &Finding, max_bytes: usize) -> Option<(String, Finding)> {
         let (mut drain, mut shown, mut more) = (Drain::settle(), Vec::new(), 0);
         while let Some(step) = drain.next_step(self) {
             let described = self.describe(&step).ok()?;
@@ -92,9 +91,12 @@ impl Interpreter<'_> {
         if shown.is_empty() {
             return None;
         }
-        let waiters = nodes_in_words(waiters);
-        let mut text =
-            format!("\n# From here no order of steps serves {waiters}. Here is one order.\n");
+        let waiters = nodes_in_words(&stuck.nodes);
+        let mut text = match stuck.basis {
+            Some(Basis::TimedOut) => format!("\n# From here a long run does not serve {waiters}."),
+            _ => format!("\n# From here no order of steps serves {waiters}."),
+        };
+        text += " Here is one order.\n";
         text += "settle\n";
         text += &commented_out(&shown);
         if more > 0 {

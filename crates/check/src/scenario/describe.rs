@@ -1,6 +1,7 @@
 //! Takes the steps that a search found, and says what each one did.
 
 use mutexlab_core::{Input, NodeId};
+use mutexlab_harness::faults::Transition;
 use mutexlab_harness::trace::{Cause, Step};
 use mutexlab_harness::{BadInput, bad_input, names};
 use mutexlab_text::layout;
@@ -79,6 +80,7 @@ impl Interpreter<'_> {
             }
             Action::Reunite => Command::Reunite,
             Action::Stop(node, fault) => at(Verb::Transit(fault.transition()), node),
+            Action::Resume(node) => at(Verb::Transit(Transition::Resume), node),
             Action::BringUp(node) => {
                 at(Verb::Transit(transition_up(self.world.status(node))), node)
             }

@@ -1,5 +1,6 @@
 //! Judges the run so far.
 
+use mutexlab_core::NodeId;
 use mutexlab_harness::{Finding, Verdict};
 
 use super::interpreter::Interpreter;
@@ -9,7 +10,8 @@ use crate::liveness::{Liveness, liveness_of};
 use crate::model::ProcessMisuse;
 
 impl Interpreter<'_> {
-    /// What has gone wrong so far. Waiters are judged as if every pause and cut ended now.
+    /// What has gone wrong so far. Waiters are judged as if every pause and cut ended now, unless
+    /// the faults last.
     pub fn finding(&self) -> Option<Finding> {
         self.flood().map(|it| it.finding()).or_else(|| self.finding_within(Liveness::THOROUGH))
     }
@@ -35,15 +37,16 @@ impl Interpreter<'_> {
             return Some(finding);
         }
         match liveness_of(&self.world, max_bytes) {
-            Liveness::Served => None,
-            Liveness::Stuck(nodes) => {
+            Liveness::Served => self.no_node_left(),
+            Liveness::Stuck(nodes, silence) => {
                 let (wait, them) =
                     if nodes.len() == 1 { ("waits", "it") } else { ("wait", "them") };
-                let story = format!(
-                    "{} {wait}, and nothing pending can serve {them}",
-                    nodes_in_words(&nodes)
-                );
-                Some(untimed(Verdict::Stuck, nodes, story))
+                let waiting = format!("{} {wait}", nodes_in_words(&nodes));
+                let proof = format!("{waiting}, and nothing pending can serve {them}");
+                Some(match silence {
+                    Some(silence) => Finding::timed_out(nodes, &waiting, silence),
+                    None => untimed(Verdict::Stuck, nodes, proof),
+                })
             }
             Liveness::Unknown(nodes) => {
                 let story =
@@ -51,5 +54,11 @@ impl Interpreter<'_> {
                 Some(untimed(Verdict::Limit, nodes, story))
             }
         }
+    }
+
+    fn no_node_left(&self) -> Option<Finding> {
+        let (world, story) = (&self.world, "no node is left to request");
+        let is_empty = NodeId::all(world.setup.nodes).all(|node| !world.is_up(node));
+        (world.setup.faults_last && is_empty).then(|| untimed(Verdict::Limit, vec![], story.into()))
     }
 }

@@ -156,7 +156,7 @@ impl Interpreter<'_> {
                 steps.push((kind, Command::At(verb, node.into())));
             }
         }
-        let due = self.due_timers();
+        let due = world.due_timers_despite_pauses();
         for node in all.filter(|&node| !self.is_paused(node)) {
             for timer in world.timers().of(node) {
                 let kind = if due.contains(&(node, timer)) {
@@ -168,18 +168,6 @@ impl Interpreter<'_> {
             }
         }
         steps
-    }
-
-    /// The timers that the timing assumption lets run out now.
-    pub(super) fn due_timers(&self) -> Vec<(NodeId, Timer)> {
-        if self.arrivals().next().is_some() {
-            return Vec::new();
-        }
-        // To the others a paused process is as good as down, with all that waits for it.
-        let mut timers = self.world.timers().clone();
-        let paused = NodeId::all(self.world.processes()).filter(|&node| self.is_paused(node));
-        paused.for_each(|node| timers.cancel_all(node));
-        timers.due(self.world.nodes_that_are(Phase::Inside).any(|node| !self.is_paused(node)))
     }
 
     fn steps_of_links(&self) -> Vec<Offer> {

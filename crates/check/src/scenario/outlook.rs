@@ -2,17 +2,12 @@
 
 use std::time::Duration;
 
-use mutexlab_core::NodeId;
-use mutexlab_harness::faults::Transition;
 use mutexlab_harness::{Error, Finding};
 
 use super::describe::not_repeated;
-use super::interpreter::Interpreter;
 use super::script::Scenario;
-use super::statement::{Command, Verb};
 use crate::budget::Budget;
 use crate::erased::AnyAlgorithm;
-use crate::model::is_split;
 use crate::scope::{Faults, Scope};
 use crate::search::{Bounds, search_from};
 
@@ -39,9 +34,9 @@ pub enum Outlook {
 }
 
 impl Scenario {
-    /// Tries the runs that go on from the last step, for about `time`. Every pause and cut ends
-    /// first, and a process that is down stays down. Each node may make one more request, and
-    /// `faults` other than joins may occur.
+    /// Tries the runs that go on from the last step, for about `time`. Each pause and suspicion may
+    /// end at any point, and so may all the cuts together. A process that is down stays down. Each
+    /// node may make one more request, and `faults` other than joins may occur.
     ///
     /// # Errors
     ///
@@ -57,17 +52,8 @@ impl Scenario {
         if let Some(finding) = interpreter.finding() {
             return Ok(Outlook::GoesWrong { finding, lines: Vec::new() });
         }
-        let mut lines = Vec::new();
-        for step in interpreter.ends_of_pauses_and_cuts() {
-            interpreter.perform(&step)?;
-            lines.push(step.to_string());
-        }
-        if let Some(finding) = interpreter.finding() {
-            return Ok(Outlook::GoesWrong { finding, lines });
-        }
-
         let scope = Scope { requests: vec![1; setup.nodes], network: setup.network, faults };
-        let origin = interpreter.world.fork(());
+        let origin = interpreter.world.copy(());
         let search = |in_id_order| {
             let budget = Budget { bytes: MAX_BYTES, time: Some(time / 2), ..Budget::default() };
             search_from(&origin, &scope, Bounds { timeouts: None, in_id_order }, &budget)
@@ -82,22 +68,12 @@ impl Scenario {
         let Some((run, _)) = found.violation else {
             return Ok(Outlook::NothingFound { states: found.states, covered: found.covered });
         };
+        let mut lines = Vec::new();
         for action in &run.actions {
             let step = interpreter.spell(action).ok_or_else(not_repeated)?;
             interpreter.perform(&step)?;
             lines.push(step.to_string());
         }
         Ok(Outlook::GoesWrong { finding: interpreter.finding().ok_or_else(not_repeated)?, lines })
-    }
-}
-
-impl Interpreter<'_> {
-    fn ends_of_pauses_and_cuts(&self) -> Vec<Command> {
-        let paused = NodeId::all(self.world.processes()).filter(|&node| self.is_paused(node));
-        let resume = |node: NodeId| Command::At(Verb::Transit(Transition::Resume), node.into());
-        paused
-            .map(resume)
-            .chain(is_split(self.world.faults()).then_some(Command::Reunite))
-            .collect()
     }
 }

@@ -9,10 +9,10 @@ use super::statement::Statement;
 use super::words::Words;
 
 /// How many of the [`FORMS`] belong to the header.
-const HEADER_FORMS: usize = 9;
+const HEADER_FORMS: usize = 11;
 
 /// Each word that can begin a line, with an example of the line.
-const FORMS: [(&str, &str); 32] = [
+const FORMS: [(&str, &str); 34] = [
     ("version", "version 1"),
     ("title", "title Two requests cross"),
     ("algorithm", "algorithm raymond:tree=line"),
@@ -22,6 +22,8 @@ const FORMS: [(&str, &str); 32] = [
     ("regions", "regions 0 0 1 1"),
     ("latency", "latency 1ms"),
     ("cs", "cs 5ms"),
+    ("stuck-after", "stuck-after 5s"),
+    ("faults", "faults last"),
     ("request", "request 0"),
     ("deliver", "deliver 0 -> 1"),
     ("release", "release 0"),
@@ -126,6 +128,12 @@ impl Scenario {
             "network" => return set_once(&mut self.network, bare.parse()?, keyword),
             "latency" => return set_once(&mut self.latency, bare.parse()?, keyword),
             "cs" => return set_once(&mut self.cs, bare.parse()?, keyword),
+            "stuck-after" => return set_once(&mut self.stuck_after, bare.parse()?, keyword),
+            "faults" if bare.eq_ignore_ascii_case("last") => {
+                self.faults_last = true;
+                return Ok(());
+            }
+            "faults" => refuse!("write `{example}`, or drop the line"),
             "note" => {
                 add(Statement::Note(rest.to_owned()));
                 return Ok(());

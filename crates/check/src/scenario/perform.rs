@@ -138,7 +138,7 @@ impl Interpreter<'_> {
             [] => refuse!("node {node} has no such timer running"),
             [timer] => {
                 let step = self.world.observer.steps.len();
-                let is_early = !self.due_timers().contains(&(node, timer));
+                let is_early = !self.world.due_timers_despite_pauses().contains(&(node, timer));
                 self.happen(node, Cause::Timer(timer));
                 self.world.observer.steps[step].is_early = is_early;
             }

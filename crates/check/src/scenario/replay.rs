@@ -84,6 +84,7 @@ impl Scenario {
             );
         }
         let mut setup = Setup::in_regions(algorithm, nodes, network, self.regions.clone())?;
+        (setup.stuck_after, setup.faults_last) = (self.stuck_after, self.faults_last);
         setup.timing = self.latency.or(self.cs).map(|_| {
             let Timing { latency, cs } = Timing::default();
             Timing { latency: self.latency.unwrap_or(latency), cs: self.cs.unwrap_or(cs) }

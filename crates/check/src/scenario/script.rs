@@ -1,9 +1,9 @@
 //! A scenario as a value: its header and its statements.
 
 use mutexlab_core::{NodeId, Regions};
-use mutexlab_harness::Network;
 use mutexlab_harness::options::AlgorithmSpec;
 use mutexlab_harness::setting::Distribution;
+use mutexlab_harness::{Network, Time};
 
 use super::statement::Statement;
 use crate::erased::AnyAlgorithm;
@@ -24,10 +24,14 @@ pub struct Scenario {
     pub nodes: Option<usize>,
     /// The network. Without it, a replay takes the weakest that the algorithm claims to support.
     pub network: Option<Network>,
+    /// How long a run with a clock may serve nobody, beyond twice its longest timer.
+    pub stuck_after: Option<Time>,
     pub(super) regions: Option<Regions>,
     /// With either of these, the waiters at the end must also be served in a run with a clock.
     pub(super) latency: Option<Distribution>,
     pub(super) cs: Option<Distribution>,
+    /// Whether the end is judged with the cuts that are in force.
+    pub(super) faults_last: bool,
     pub(super) absent: Vec<NodeId>,
     pub(super) statements: Vec<NumberedStatement>,
 }
@@ -54,6 +58,8 @@ pub(super) fn header(
         regions: setup.regions.clone(),
         latency: setup.timing.map(|timing| timing.latency),
         cs: setup.timing.map(|timing| timing.cs),
+        stuck_after: setup.stuck_after,
+        faults_last: setup.faults_last,
         absent: absent.to_vec(),
         statements: Vec::new(),
     };
@@ -71,6 +77,8 @@ impl Scenario {
         lines.extend(self.regions.as_ref().map(regions_line));
         lines.extend(self.latency.map(|latency| format!("latency {latency}")));
         lines.extend(self.cs.map(|cs| format!("cs {cs}")));
+        lines.extend(self.stuck_after.map(|time| format!("stuck-after {time}")));
+        lines.extend(self.faults_last.then(|| "faults last".to_owned()));
         lines.extend(self.absent.iter().map(|node| format!("absent {node}")));
         lines.join("\n") + "\n\n"
     }

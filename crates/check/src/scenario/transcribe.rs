@@ -2,9 +2,9 @@
 
 use mutexlab_core::NodeId;
 use mutexlab_harness::faults::{Change, Link, Notice};
-use mutexlab_harness::setting::Setting;
+use mutexlab_harness::setting::{Fault, FaultKind, Setting};
 use mutexlab_harness::trace::{Cause, Choice, MessageIndex, Trace};
-use mutexlab_harness::{BadInput, Verdict, bad_input};
+use mutexlab_harness::{BadInput, Time, Verdict, bad_input};
 
 use super::interpreter::Interpreter;
 use super::recorder::Recorder;
@@ -22,7 +22,20 @@ impl Scenario {
         setting: &Setting,
         trace: &Trace,
     ) -> Result<String, BadInput> {
-        transcribe(algorithm, &setup_of(algorithm, setting, trace)?, trace, |_| false)
+        let setup = setup_of(algorithm, setting, trace)?;
+        let mut text = transcribe(algorithm, &setup, trace, |_| false)?;
+        // A scenario has no chance, so a loss that outlasts a timeout is written as a cut.
+        let is_lasting_loss =
+            |it: &Fault| matches!(it.kind, FaultKind::Loss(_)) && it.until == Time::NEVER;
+        if trace.verdict() == Verdict::Stuck && setting.faults.iter().any(is_lasting_loss) {
+            let sides = NodeId::all(setup.processes()).map(|process| vec![process.into()]);
+            let cut = Command::Partition(sides.collect());
+            if text.parse::<Self>()?.replay(algorithm).is_ok_and(|replay| replay.finding.is_none())
+            {
+                text += &format!("{cut}\nnote This stands for the losses, which do not end.\n");
+            }
+        }
+        Ok(text)
     }
 
     /// The same up to the first overlap, with the finding as a note. A run that is `starved` shows
@@ -42,14 +55,17 @@ impl Scenario {
     }
 }
 
-/// A run that is stuck although timers run may be so only at their true lengths, and keeps its times.
+/// What a replay must know of the run to judge its end alike. One that is stuck although timers run
+/// may be so only at their true lengths, or only because a fault has no end.
 fn setup_of(algorithm: &AnyAlgorithm, setting: &Setting, trace: &Trace) -> Result<Setup, BadInput> {
     let setup = Setup::in_regions(algorithm, trace.nodes, setting.network, setting.regions())?;
-    let has_timers = trace.schedule.iter().any(|choice| matches!(choice, Choice::Timer(..)));
+    let has_timers = trace.steps.iter().any(|step| !step.timers.is_empty());
     let keeps_times =
         has_timers && trace.verdict() == Verdict::Stuck && setting.geography.is_none();
     let timing = keeps_times.then_some(Timing { latency: setting.latency, cs: setting.cs });
-    Ok(Setup { timing, ..setup })
+    let faults_last = matches!(trace.verdict(), Verdict::Stuck | Verdict::Limit)
+        && setting.faults.iter().any(|fault| fault.until == Time::NEVER);
+    Ok(Setup { timing, stuck_after: setting.stuck_after, faults_last, ..setup })
 }
 
 fn transcribe(

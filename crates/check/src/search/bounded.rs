@@ -60,7 +60,8 @@ pub(crate) fn search_bounded(
     budget: &Budget,
     watcher: &(dyn Fn(u64) + Sync),
 ) -> Result<(Searched, Bounds), BadInput> {
-    let space = Space::new(algorithm, scope, true, budget.bytes)?;
+    let mut space = Space::new(algorithm, scope, true, budget.bytes)?;
+    space.setup.stuck_after = budget.stuck_after;
     let Layers { states, violation, covered, limit, met_a_fault, uses_timers } =
         Layered::new(&space, None, budget, watcher).search(bounds);
     let bytes = Liveness::share_of(budget.bytes);
@@ -74,8 +75,7 @@ pub(crate) fn search_bounded(
     Ok((Searched { verdict, states, limit, counterexample, uses_timers, met_a_fault }, bounds))
 }
 
-/// Searches on from `world`, in which nothing is paused or cut. `scope` has the further requests
-/// and faults.
+/// Searches on from `world`. `scope` has the further requests and faults.
 pub(crate) fn search_from(
     world: &World<()>,
     scope: &Scope,
@@ -205,7 +205,7 @@ impl<'a> Layered<'a> {
         }
         let is_stuck = match self.liveness.liveness(&mut self.tree.memo, state) {
             Liveness::Served => false,
-            Liveness::Stuck(_) => true,
+            Liveness::Stuck(..) => true,
             Liveness::Unknown(_) => self.is_stuck_at_length(id).unwrap_or(false),
         };
         if is_stuck {
@@ -217,11 +217,11 @@ impl<'a> Layered<'a> {
         self.hard_questions += 1;
         let run = self.tree.run_to(id, None);
         let mut world = match self.origin {
-            Some(world) => world.fork(()),
+            Some(world) => world.copy(()),
             None => World::started(&self.space.setup, &run.absent)?,
         };
         world.follow(&run.actions)?;
         let liveness = liveness_of(&world, Liveness::share_of(self.budget.bytes));
-        Some(matches!(liveness, Liveness::Stuck(_)))
+        Some(matches!(liveness, Liveness::Stuck(..)))
     }
 }

@@ -45,6 +45,7 @@ pub fn search(
     let (Swept { states, verdict, limit, met_a_fault }, uses_timers) =
         sweep_scope(algorithm, scope, budget, watcher)?;
     let setup = Setup::new(algorithm, scope.requests.len(), scope.network)?;
+    let setup = Setup { stuck_after: budget.stuck_after, ..setup };
 
     // Threads number the local states in any order, so each search starts afresh.
     let space_within = |bytes| Space::new(algorithm, scope, uses_timers, bytes);

@@ -22,9 +22,11 @@ impl Space<'_> {
     ) {
         let mut steps = Steps { space: self, memo, state, next, visit };
         steps.stops_and_returns();
-        steps.losses();
-        steps.early_timers();
-        steps.withdrawals();
+        if self.has_faults() {
+            steps.losses();
+            steps.early_timers();
+            steps.withdrawals();
+        }
         if self.can_be_disrupted() {
             steps.suspicions_and_partitions();
         }
@@ -36,7 +38,7 @@ impl Space<'_> {
     }
 
     fn can_be_disrupted(&self) -> bool {
-        self.scope.faults.suspicions + self.scope.faults.partitions > 0
+        self.scope.faults.suspicions + self.scope.faults.partitions > 0 || self.is_resumed()
     }
 }
 
@@ -76,6 +78,11 @@ impl Steps<'_, '_> {
             let up = transition_up(word.status());
             if allows(up) {
                 self.take(Edge::BringUp(node), |it| it.transit(node, up, Status::Running));
+            }
+            if allows(Transition::Resume) {
+                let resume =
+                    |it: &mut Packed| it.transit(node, Transition::Resume, Status::Running);
+                self.take(Edge::Resume(node), resume);
             }
             for fault in Fault::STOPS {
                 let is_server = || self.memo.tables().is_server(word.local_state(), nodes);
@@ -125,15 +132,20 @@ impl Steps<'_, '_> {
             true => timers.due(words.iter().any(|word| word.is(Phase::Inside))),
             false => Vec::new(),
         };
-        for running in timers.running().iter().filter(|it| !due.contains(&(it.node, it.timer))) {
-            let (node, timer) = (running.node, running.timer);
-            self.take(Edge::EarlyTimer(node, timer), |it| it.happen(node, Cause::Timer(timer)));
+        for (node, timer) in timers.running().iter().map(|it| (it.node, it.timer)) {
+            if !due.contains(&(node, timer)) && words[node.index()].has(Status::Running) {
+                self.take(Edge::EarlyTimer(node, timer), |it| it.happen(node, Cause::Timer(timer)));
+            }
         }
     }
 
     fn withdrawals(&mut self) {
         for node in self.processes() {
-            if self.has_left(Fault::Withdrawal) && self.state[node.index()].is(Phase::Waiting) {
+            let word = self.state[node.index()];
+            if self.has_left(Fault::Withdrawal)
+                && word.is(Phase::Waiting)
+                && word.has(Status::Running)
+            {
                 self.take(Edge::Withdraw(node), |it| it.happen(node, Cause::Withdraw));
             }
         }

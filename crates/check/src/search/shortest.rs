@@ -29,7 +29,7 @@ pub(super) fn shortest_run(space: &Space, at_least: Verdict, budget: &Budget) ->
         if at_least <= Verdict::Stuck
             && space.must_serve(&state)
             && !space.is_disrupted(&mut tree.memo, &state)
-            && let Liveness::Stuck(_) = liveness.liveness(&mut tree.memo, &state)
+            && let Liveness::Stuck(..) = liveness.liveness(&mut tree.memo, &state)
         {
             return Some(tree.run_to(id, None));
         }

@@ -71,8 +71,8 @@ impl<'a> Space<'a> {
         let space = Self::of(world.setup.clone(), scope, true, max_bytes)?;
         let mut state = space.memo().tables().pack(world);
         for (node, word) in NodeId::all(world.processes()).zip(&mut state) {
-            *word =
-                word.with_status(if world.is_up(node) { Status::Running } else { Status::Gone });
+            let status = world.status(node);
+            *word = word.with_status(if status.is_up() { status } else { Status::Gone });
         }
         space.allow_requests_and_faults(&mut state);
         Ok(Self { origin: Some(state), ..space })
@@ -107,6 +107,11 @@ impl<'a> Space<'a> {
 
     pub fn has_faults(&self) -> bool {
         self.has_faults
+    }
+
+    /// Whether the runs begin in the middle of another, where a pause or a cut may have yet to end.
+    pub fn is_resumed(&self) -> bool {
+        self.origin.is_some()
     }
 
     pub fn processes(&self) -> usize {
@@ -210,11 +215,11 @@ impl<'a> Space<'a> {
         Overlap::among(NodeId::all(self.processes()).filter(is_inside)).is_some()
     }
 
-    /// Whether somebody waits whom the pending steps must be able to serve. While a restart is
-    /// still to come, they need not: the states after it are judged instead.
+    /// Whether somebody waits whom the pending steps must be able to serve. While a restart or the
+    /// end of a pause is still to come, they need not: the states after it are judged instead.
     pub fn must_serve(&self, state: &[Word]) -> bool {
         let words = &state[..self.processes()];
         words.iter().any(|word| word.is(Phase::Waiting))
-            && !words.iter().any(|word| word.has(Status::Crashed))
+            && !words.iter().any(|word| word.has(Status::Crashed) || word.has(Status::Paused))
     }
 }

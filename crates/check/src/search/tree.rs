@@ -94,7 +94,7 @@ fn steps(
     let mut next = state.to_vec();
     if which != Pending::TIMEOUTS {
         space.requests(memo, state, &mut next, &mut visit);
-        if space.has_faults() {
+        if space.has_faults() || space.is_resumed() {
             space.fault_steps(memo, state, &mut next, &mut visit);
         }
     }

@@ -139,3 +139,18 @@ fn a_pass_lists_the_faults_that_are_not_claimed() {
     assert_eq!(beyond("central-lease"), lease);
     assert!(beyond("raymond").iter().all(|row| !row.starts_with("server")));
 }
+
+#[test]
+fn a_pass_does_not_assume_what_its_faults_broke() {
+    let assumes = |name, faults| {
+        let report = check(name, &Plan { faults, ..size(&[1, 0]) });
+        assert_eq!(report.verdict, Verdict::Ok, "{name}");
+        report.assumes.join("; ")
+    };
+    let none = Faults::default();
+    assert_eq!(assumes("ricart-agrawala", Faults { suspicions: 1, ..none }), "");
+    assert_eq!(assumes("ricart-agrawala-group", Faults { suspicions: 1, ..none }), "");
+    assert!(assumes("ricart-agrawala-group", crashes(1)).contains("never wrong"));
+    let early = assumes("central-lease", Faults { early_timers: 1, ..none });
+    assert!(early.starts_with("apart from the early ones") && !early.contains("lease"), "{early}");
+}

@@ -3,7 +3,7 @@
 use mutexlab_check::Plan;
 use mutexlab_harness::Verdict;
 
-use crate::support::{check, steps};
+use crate::support::{check, replay, steps};
 
 #[test]
 fn each_misuse_is_found_with_its_shortest_run() {
@@ -26,4 +26,11 @@ fn each_misuse_is_found_with_its_shortest_run() {
 fn a_panic_names_its_place_in_the_source() {
     let finding = check("ring:flaw=panics", &Plan::default()).finding.unwrap();
     assert!(finding.story.contains("token.rs:"), "{}", finding.story);
+}
+
+#[test]
+fn a_wait_that_can_only_end_in_a_misuse_is_not_stuck() {
+    let text =
+        "algorithm ring:flaw=panics\nnodes 2\nrequest 1\nexpect ok\ndeliver all\nexpect misuse";
+    replay(text).unwrap();
 }

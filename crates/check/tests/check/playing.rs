@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use mutexlab_check::{Bounds, Faults, NextStep, Outlook, Scenario, StepKind};
 use mutexlab_core::{NodeId, Timer};
-use mutexlab_harness::Verdict;
+use mutexlab_harness::{Basis, Verdict};
 
 use crate::catalogue::find;
 use crate::support::replay;
@@ -62,6 +62,44 @@ fn an_outlook_gives_the_steps_to_a_violation_or_says_what_it_covered() {
     assert_eq!((finding.verdict, lines.len()), (Verdict::Unsafe, 5));
     let whole = text("central-lease", &format!("{steps}\n{}", lines.join("\n")));
     assert_eq!(replay(&whole).unwrap().finding, Some(finding));
+}
+
+#[test]
+fn an_outlook_starts_with_the_pauses_and_cuts_that_are_in_force() {
+    let goes_wrong = |name, steps: &str| match outlook(name, steps, Faults::default()) {
+        Outlook::GoesWrong { finding, lines } => {
+            let whole = text(name, &format!("{steps}\n{}", lines.join("\n")));
+            assert_eq!(replay(&whole).unwrap().verdict(), finding.verdict);
+            Some((finding.verdict, lines.len()))
+        }
+        Outlook::NothingFound { .. } => None,
+    };
+    // The lease runs out, and the request and its grant arrive.
+    let paused = "request 0\ndeliver all\npause 0\nrequest 1";
+    assert_eq!(goes_wrong("central-lease", paused), Some((Verdict::Unsafe, 3)));
+    assert_eq!(goes_wrong("central", paused), None);
+    // A request is lost, and then the cut heals.
+    assert_eq!(goes_wrong("central", "cut 0 -> 2"), Some((Verdict::Stuck, 2)));
+}
+
+#[test]
+fn a_run_with_a_clock_waits_for_a_long_timer() {
+    let steps = "latency 1ms\nrequest 0\ndeliver all\ncrash 0\nrequest 1\nexpect ok";
+    replay(&text("redlock:ttl=600s", steps)).unwrap();
+}
+
+#[test]
+fn cuts_heal_before_the_end_is_judged_unless_the_faults_last() {
+    let finding = |header| {
+        replay(&text("redlock", &format!("{header}\npartition 0\nrequest 0"))).unwrap().finding
+    };
+    assert_eq!(finding(""), None);
+    assert_eq!(finding("faults last").unwrap().basis, Some(Basis::TimedOut));
+    // The 30 ms that are added for its timers do not show in three digits.
+    let story = finding("faults last\nstuck-after 10s").unwrap().story;
+    assert!(story.contains("nobody entered for 10s"), "{story}");
+    let lost = replay(&text("central", "partition 0\nrequest 0")).unwrap().finding;
+    assert_eq!(lost.unwrap().basis, Some(Basis::Proved));
 }
 
 #[test]

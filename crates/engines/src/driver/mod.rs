@@ -7,7 +7,7 @@ mod sending;
 
 use mutexlab_core::{Input, Misuse, NodeId, Timer, TimerChange};
 use mutexlab_harness::faults::{Link, Status};
-use mutexlab_harness::monitor::{Resource, Traffic};
+use mutexlab_harness::monitor::{Resource, Stage, Traffic};
 use mutexlab_harness::random::{Purpose, Stream};
 use mutexlab_harness::setting::Setting;
 use mutexlab_harness::trace::{Cause, Choice};
@@ -55,6 +55,8 @@ pub struct Driver<'a> {
     timers_set: u32,
     longest_timer: Time,
     timer_stream: Stream,
+    /// Whether any timer has had a random part.
+    pub has_random_timers: bool,
     has_faults: bool,
     has_faults_to_come: bool,
     calm: Calm,
@@ -99,6 +101,7 @@ impl<'a> Driver<'a> {
             timers_set: 0,
             longest_timer: Time::ZERO,
             timer_stream: Stream::new(spec.seed, Purpose::Timers, first, 0),
+            has_random_timers: false,
             has_faults,
             has_faults_to_come: has_faults,
             calm: if has_faults { Calm::NEVER } else { Calm::ALWAYS },
@@ -124,6 +127,7 @@ impl<'a> Driver<'a> {
             joined.initial.append(&*driver.initial, 0..driver.initial.len());
             joined.timers.extend(&driver.timers);
             joined.timers_set = joined.timers_set.max(driver.timers_set);
+            joined.has_random_timers |= driver.has_random_timers;
             joined.wire.take_over(&driver.wire);
         }
         joined
@@ -170,7 +174,10 @@ impl<'a> Driver<'a> {
             }
             TaskKind::Timer { .. } => {}
             TaskKind::BeginFault => self.look_for_calm(host),
-            TaskKind::EndLoad => host.with_run(|run, now| run.end_load(now)),
+            TaskKind::EndLoad => {
+                host.with_run(|run, now| run.end_load(now));
+                self.traffic.follow(Stage::Drain);
+            }
             TaskKind::EndFault(change) => {
                 let applied = host.with_run(|run, now| run.end_fault(change, now));
                 self.follow_changes(host, applied);
@@ -186,11 +193,9 @@ impl<'a> Driver<'a> {
     }
 
     fn request(&mut self, host: &mut impl Host, node: NodeId) {
-        let (resource, counts) =
-            host.with_run(|run, now| (run.request(node, now), run.monitor.has_begun_counting()));
-        if counts {
-            self.traffic.begin_counting();
-        }
+        let (resource, stage) =
+            host.with_run(|run, now| (run.request(node, now), run.monitor.stage()));
+        self.traffic.follow(stage);
         if let Some(resource) = resource {
             self.note_choice(Choice::Request(node));
             self.step(host, node, resource, Input::Request, Cause::Request);
@@ -211,7 +216,7 @@ impl<'a> Driver<'a> {
 
     fn give_up(&mut self, host: &mut impl Host, node: NodeId, request: u32) {
         let withdrawn = host
-            .with_run(|run, now| run.is_pending(node, request).then(|| run.withdraw(node, now)));
+            .with_run(|run, now| run.may_give_up(node, request).then(|| run.withdraw(node, now)));
         if let Some((resource, next)) = withdrawn {
             self.note_choice(Choice::Withdraw(node));
             self.step(host, node, resource, Input::Withdraw, Cause::Withdraw);
@@ -297,6 +302,7 @@ impl<'a> Driver<'a> {
                         host.with_run(|run, now| run.record(now, Event::TimerSet(longest)));
                     }
                     if spread > Time::ZERO {
+                        self.has_random_timers = true;
                         length += Time::from_nanos(self.timer_stream.below(spread.nanos()));
                     }
                     self.timers_set = self.timers_set.wrapping_add(1);
@@ -310,6 +316,10 @@ impl<'a> Driver<'a> {
                 tracer.timer(*change, length);
             }
         }
+    }
+
+    pub fn has_running_timers(&self) -> bool {
+        !self.timers.is_empty()
     }
 
     /// Whether `task` is a timer that has not been set again or cancelled.

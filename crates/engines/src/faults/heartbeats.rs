@@ -41,6 +41,8 @@ struct LinkHeartbeats {
     /// Whether they are always in time, as long as they are sent and the link is whole.
     is_reliable: bool,
     is_silent: bool,
+    /// When the first is due.
+    first: Time,
     /// How many are behind us, whether they were sent or not.
     count: u64,
     in_flight: BinaryHeap<Reverse<Time>>,
@@ -127,7 +129,9 @@ impl Rules<'_> {
 
     fn for_link(&self, link: Link) -> LinkHeartbeats {
         let delay = *self.setting.delay(link.from, link.to);
+        let phase = Stream::new(self.seed, Purpose::Start, link.from, 2).fraction();
         LinkHeartbeats {
+            first: self.interval.scaled(if self.setting.in_lockstep { 0.0 } else { phase }),
             delay,
             stream: Stream::new(self.seed, Purpose::Heartbeats, link.from, link.to.index() as u64),
             is_reliable: self.is_reliable(link),
@@ -145,7 +149,8 @@ impl Rules<'_> {
 impl LinkHeartbeats {
     /// Sends the heartbeats that were due before `now`, and hears those that have arrived.
     fn catch_up(&mut self, rules: &Rules, now: Time) {
-        let count_before = |time: Time| time.nanos().div_ceil(rules.interval.nanos());
+        let (first, interval) = (self.first, rules.interval.nanos());
+        let count_before = |time: Time| (time - first.min(time)).nanos().div_ceil(interval);
         if self.is_silent {
             self.count = count_before(now);
         } else if self.is_reliable {
@@ -154,7 +159,7 @@ impl LinkHeartbeats {
             self.count = self.count.max(count_before(now - memory.min(now)));
         }
         while self.count < count_before(now) {
-            let sent = rules.interval * self.count;
+            let sent = self.next_sent(rules);
             self.count += 1;
             if rules.losses.draw(sent, &mut self.stream).is_none() {
                 let arrival = sent + self.delay.sample(&mut self.stream);
@@ -167,6 +172,10 @@ impl LinkHeartbeats {
         self.hear(now);
     }
 
+    fn next_sent(&self, rules: &Rules) -> Time {
+        self.first + rules.interval * self.count
+    }
+
     fn hear(&mut self, now: Time) {
         while let Some(&Reverse(arrival)) = self.in_flight.peek().filter(|next| next.0 <= now) {
             self.last_heard = self.last_heard.max(arrival);
@@ -176,7 +185,7 @@ impl LinkHeartbeats {
 
     /// No heartbeat arrives before this, unless the link's silence ends.
     fn earliest_arrival(&self, rules: &Rules) -> Option<Time> {
-        let next = rules.interval * self.count + self.delay.shortest().max(Time::from_nanos(1));
+        let next = self.next_sent(rules) + self.delay.shortest().max(Time::from_nanos(1));
         let on_its_way = self.in_flight.peek().map(|arrival| arrival.0);
         on_its_way.into_iter().chain((!self.is_silent).then_some(next)).min()
     }

@@ -112,10 +112,8 @@ impl<'a> Injector<'a> {
         !self.to_come.is_empty()
     }
 
-    pub fn has_fault_in_force(&self, now: Time) -> bool {
-        self.losses.is_in_force(now)
-            || self.state.ids().any(|process| !self.state.status(process).is_up())
-            || self.has_cut()
+    pub fn may_lose_by_chance(&self, now: Time) -> bool {
+        self.losses.has_chance(now)
     }
 
     fn has_cut(&self) -> bool {
@@ -149,7 +147,8 @@ impl<'a> Injector<'a> {
         self.server = is_server.then_some(process).or(self.server);
         for fault in &self.setting.faults {
             let at = match (&fault.kind, &fault.targets()[..]) {
-                // Loss needs no step to begin, but a stalled run must wait for its end.
+                // Loss needs no step to begin, but a stalled run must wait for its last change.
+                (FaultKind::Loss(_), _) if fault.until == Time::NEVER => fault.from,
                 (FaultKind::Loss(_), _) => fault.until,
                 (FaultKind::Partition(_), _) => fault.from,
                 (_, &[Target::Node(node)]) if node != process => continue,

@@ -23,8 +23,9 @@ impl Losses {
         self.0.len()
     }
 
-    pub fn is_in_force(&self, now: Time) -> bool {
-        self.0.iter().any(|(during, _)| during.contains(&now))
+    /// Whether chance decides the fate of any message from `now` on.
+    pub fn has_chance(&self, now: Time) -> bool {
+        self.0.iter().any(|(during, share)| now < during.end && share.fract() > 0.0)
     }
 
     /// The first time from `now` on at which a message can be lost.

@@ -3,7 +3,7 @@
 //! Each bears the time at which its step began. So the count can start and end with a step, as it
 //! does in the simulator, even while a token spins round the ring.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::ops::RangeInclusive;
@@ -12,7 +12,7 @@ use std::sync::Mutex;
 use std::time::UNIX_EPOCH;
 
 use mutexlab_core::NodeId;
-use mutexlab_harness::monitor::Traffic;
+use mutexlab_harness::monitor::{Stage, Traffic};
 
 /// Nanoseconds on the one clock that all processes can read.
 pub type Stamp = u128;
@@ -40,9 +40,9 @@ pub fn record(mut ledger: &File, at: Stamp, entry: Entry) -> io::Result<()> {
     ledger.write_all(line.as_bytes())
 }
 
-/// The messages from the first request to the last exit, in the `ledgers` of all processes. Those
-/// before `counted_from` are left out of the figures per entry.
-pub fn traffic(ledgers: &[PathBuf], counted_from: Option<Stamp>) -> io::Result<Traffic> {
+/// The messages from the first request to the last exit, in the `ledgers` of all processes. Each of
+/// the `stages` began at its stamp.
+pub fn traffic(ledgers: &[PathBuf], stages: &BTreeMap<Stage, Stamp>) -> io::Result<Traffic> {
     let (mut first, mut last) = (Stamp::MAX, 0);
     for ledger in ledgers {
         read(ledger, &mut |at, entry| {
@@ -52,11 +52,12 @@ pub fn traffic(ledgers: &[PathBuf], counted_from: Option<Stamp>) -> io::Result<T
         })?;
     }
     let mut traffic = Traffic::new(ledgers.len());
-    if let Some(counted_from) = counted_from {
-        count(ledgers, first..=counted_from - 1, &mut traffic)?;
+    for (&stage, &began) in stages {
+        count(ledgers, first..=last.min(began - 1), &mut traffic)?;
+        traffic.follow(stage);
+        first = first.max(began);
     }
-    traffic.begin_counting();
-    count(ledgers, counted_from.unwrap_or(first)..=last, &mut traffic)?;
+    count(ledgers, first..=last, &mut traffic)?;
     Ok(traffic)
 }
 

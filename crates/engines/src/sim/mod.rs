@@ -11,8 +11,8 @@ mod world;
 use mutexlab_core::NodeId;
 use mutexlab_harness::Time;
 
-use self::watchdog::{Ending, Watchdog};
-use self::world::World;
+use self::watchdog::{Ending, Watchdog, ending_without_a_step};
+use self::world::{END_OF_TIME, World};
 use crate::cluster::Cluster;
 use crate::driver::{Driver, Step};
 use crate::host::Host;
@@ -20,9 +20,6 @@ use crate::run::{Finished, Run};
 use crate::spec::RunSpec;
 use crate::task::{Handling, Work};
 use crate::tracer::Tracer;
-
-/// Virtual time ends well before sums of times could saturate: after about 290 years.
-const END_OF_TIME: Time = Time::from_nanos(u64::MAX / 2);
 
 pub fn run(spec: RunSpec<'_>, cluster: Box<dyn Cluster>, tracer: Option<&mut Tracer>) -> Finished {
     let mut driver = Driver::new(spec, NodeId::new(0), cluster, tracer.map(|tracer| &mut *tracer));
@@ -76,16 +73,16 @@ fn advance_and_review(
     driver: &mut Driver<'_>,
     watchdog: &mut Watchdog,
 ) -> Option<Ending> {
-    let ending = advance(world, driver, watchdog.interval);
-    if ending.is_some() || world.run.is_over() {
-        return ending;
+    match advance(world, driver, watchdog.stride()) {
+        _ if world.run.is_over() => None,
+        true => watchdog.review(world, driver),
+        false => Some(ending_without_a_step(world)),
     }
-    watchdog.review(world, driver)
 }
 
-/// Takes up to `steps` steps, and says why if there is none to take. At equal times, tasks come
-/// before messages.
-fn advance(world: &mut World<'_>, driver: &mut Driver<'_>, steps: usize) -> Option<Ending> {
+/// Takes up to `steps` steps, and says whether there were enough to take. At equal times, tasks
+/// come before messages.
+fn advance(world: &mut World<'_>, driver: &mut Driver<'_>, steps: usize) -> bool {
     let mut next_task = world.agenda.next_at().min(END_OF_TIME);
     let mut taken = 0;
     while taken < steps {
@@ -112,7 +109,7 @@ fn advance(world: &mut World<'_>, driver: &mut Driver<'_>, steps: usize) -> Opti
             driver.perform(world, task);
             Step::Eventful
         } else {
-            return Some(ending_without_a_step(world));
+            return false;
         };
         if step == Step::Eventful {
             if world.run.is_over() {
@@ -121,16 +118,5 @@ fn advance(world: &mut World<'_>, driver: &mut Driver<'_>, steps: usize) -> Opti
             next_task = world.agenda.next_at().min(END_OF_TIME);
         }
     }
-    None
-}
-
-fn ending_without_a_step(world: &World<'_>) -> Ending {
-    let is_silent = world.agenda.len() + world.in_flight.len() == 0;
-    // A waiter that backs off further and further is shut out like one that retries.
-    let is_shut_out = world.run.has_fault_in_force(world.now)
-        && !world.agenda.items().any(|(_, task)| world.run.is_news(task));
-    match is_silent || is_shut_out {
-        true => Ending::Stuck,
-        false => Ending::Limit("simulated time would pass 290 years".to_owned()),
-    }
+    true
 }

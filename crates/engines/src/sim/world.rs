@@ -10,6 +10,9 @@ use crate::run::Run;
 use crate::spec::RunSpec;
 use crate::task::{Packet, Task};
 
+/// Virtual time ends well before sums of times could saturate: after about 290 years.
+pub const END_OF_TIME: Time = Time::from_nanos(u64::MAX / 2);
+
 pub struct World<'a> {
     pub now: Time,
     pub in_flight: InFlight,

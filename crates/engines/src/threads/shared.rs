@@ -1,12 +1,13 @@
 //! What the threads of a run share.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::thread;
 use std::time::Instant;
 
 use crossbeam_channel::Sender;
 use mutexlab_harness::Time;
+use mutexlab_harness::monitor::Stage;
 
 use super::oversleep;
 use super::yield_policy::YieldPolicy;
@@ -17,8 +18,8 @@ pub struct Shared<'a> {
     /// Every request, entry and exit is stamped under this lock, which makes it the guard of the
     /// critical section, and puts the stamps in one order.
     run: Mutex<Run<'a>>,
-    /// Whether messages per entry are being counted. Each thread counts its own.
-    pub is_counting: AtomicBool,
+    /// The run's [`Stage`], which each thread follows in its own count of messages.
+    stage: AtomicU8,
     /// When the run began: once every thread exists.
     pub origin: OnceLock<Instant>,
     pub yield_policy: YieldPolicy,
@@ -30,7 +31,7 @@ impl<'a> Shared<'a> {
     pub fn new(run: Run<'a>, wake_supervisor: Sender<()>) -> Self {
         Self {
             run: Mutex::new(run),
-            is_counting: AtomicBool::new(false),
+            stage: AtomicU8::default(),
             origin: OnceLock::new(),
             yield_policy: YieldPolicy::new(oversleep::margin()),
             stop: AtomicBool::new(false),
@@ -49,6 +50,18 @@ impl<'a> Shared<'a> {
 
     pub fn run(&self) -> MutexGuard<'_, Run<'a>> {
         lock(&self.run)
+    }
+
+    #[inline]
+    pub fn stage(&self) -> Stage {
+        Stage::ALL[usize::from(self.stage.load(Ordering::Relaxed))]
+    }
+
+    #[inline]
+    pub fn publish(&self, stage: Stage) {
+        if stage != self.stage() {
+            self.stage.store(stage as u8, Ordering::Relaxed);
+        }
     }
 
     /// Yields the processor, unless the machine is too busy for that. Returns whether it did.

@@ -23,11 +23,13 @@ pub(super) struct Supervisor<'a, 'r> {
     woken: Receiver<()>,
     /// Until when the run is known to have something ahead of it.
     next_look: Time,
+    /// The run's progress at the last look, and since when it has had no other, nor any news ahead.
+    quiet: (u64, Time),
 }
 
 impl<'a, 'r> Supervisor<'a, 'r> {
     pub fn new(spec: RunSpec<'r>, shared: &'a Shared<'r>, woken: Receiver<()>) -> Self {
-        Self { spec, shared, woken, next_look: Time::ZERO }
+        Self { spec, shared, woken, next_look: Time::ZERO, quiet: (0, Time::ZERO) }
     }
 
     /// Gives each worker a thread until the run is over or has gone quiet, and joins them all.
@@ -58,9 +60,7 @@ impl<'a, 'r> Supervisor<'a, 'r> {
                     })?;
             }
             if self.shared.origin.get().is_none() {
-                // In id order, as in the simulator, so that both engines break the first ties alike.
                 workers.iter().for_each(|worker| lock(worker).start());
-                workers.iter().for_each(|worker| lock(worker).do_tasks_due_at_start());
             }
             drop(gate);
             self.wait_for_end_or_quiet();
@@ -95,8 +95,16 @@ impl<'a, 'r> Supervisor<'a, 'r> {
         let news =
             pending().filter(|(_, work)| matches!(work, Work::Task(task) if run.is_news(task)));
         if let Some(at) = news.map(|(at, _)| at).min() {
-            self.next_look = at;
+            (self.next_look, self.quiet.1) = (at, at);
             return;
+        }
+        if self.quiet.0 != run.monitor.progress() {
+            self.quiet = (run.monitor.progress(), now);
+        }
+        // The copy loses no message by chance, so only the clock can tell that such losses go on.
+        let patience = self.spec.setting.stuck_after.map(|time| run.monitor.patience(time));
+        if let Some(patience) = patience.filter(|&patience| now >= self.quiet.1 + patience) {
+            return run.monitor.timed_out(patience);
         }
         let drivers: Vec<&Driver> = workers.iter().map(|worker| worker.driver()).collect();
         let (mut joined, mut pending) = (Driver::joined(self.spec, &drivers), Vec::new());

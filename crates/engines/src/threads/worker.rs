@@ -1,7 +1,5 @@
 //! One process's thread: it sleeps until something is due, and hands that to the driver.
 
-use std::sync::atomic::Ordering;
-
 use crossbeam_channel::{Receiver, Sender};
 use mutexlab_core::NodeId;
 use mutexlab_harness::Time;
@@ -65,15 +63,6 @@ impl<'a, 'r> Worker<'a, 'r> {
         self.driver.start(&mut self.port);
     }
 
-    /// Handles what was due by the time that this worker started.
-    pub fn do_tasks_due_at_start(&mut self) {
-        let started = self.port.now;
-        while self.port.pending.next_at() <= started && !self.port.shared.is_stopping() {
-            self.port.now = self.port.shared.now();
-            self.handle_next();
-        }
-    }
-
     /// Works until the run is stopped.
     pub fn work(&mut self) {
         while !self.port.shared.is_stopping() {
@@ -131,7 +120,7 @@ impl<'a, 'r> Worker<'a, 'r> {
 
     fn handle_next(&mut self) {
         let Some((due, work)) = self.port.pending.pop() else { return };
-        self.follow_count();
+        self.follow_stage();
         if matches!(work, Work::Packet(_) | Work::Task(Task { kind: TaskKind::Exit, .. })) {
             self.lateness.record(self.port.now - due);
         }
@@ -176,16 +165,14 @@ impl<'a, 'r> Worker<'a, 'r> {
 
     /// The messages that it has sent.
     pub fn traffic(&mut self) -> &Traffic {
-        self.follow_count();
+        self.follow_stage();
         &self.driver.traffic
     }
 
-    /// It has sent nothing since its last step, so it can begin its count late.
+    /// It has sent nothing since its last step, so it can learn of a new stage late.
     #[inline]
-    fn follow_count(&mut self) {
-        if self.port.shared.is_counting.load(Ordering::Relaxed) {
-            self.driver.traffic.begin_counting();
-        }
+    fn follow_stage(&mut self) {
+        self.driver.traffic.follow(self.port.shared.stage());
     }
 }
 
@@ -227,9 +214,7 @@ impl Host for Port<'_, '_> {
         while let Some((at, task)) = run.take_task() {
             self.schedule(at, task);
         }
-        if run.monitor.has_begun_counting() && !shared.is_counting.load(Ordering::Relaxed) {
-            shared.is_counting.store(true, Ordering::Relaxed);
-        }
+        shared.publish(run.monitor.stage());
         if run.is_over() {
             shared.stop();
         }

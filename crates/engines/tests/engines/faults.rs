@@ -54,8 +54,8 @@ fn a_crashed_holder_leaves_the_others_stuck_and_they_are_named() {
     assert_eq!(figure(&run, Metric::RequestsLost), 4.0);
     assert_eq!(figure(&run, Metric::NodesUnserved), 3.0);
     assert_eq!(run.metrics[Metric::Recovery], None);
-    // The control takes 700 ms, and no wait in it over 23 ms. Node 0 asked at 7 ms, the others at 0.
-    let (unserved, running) = (3.0 * (700.0 - 23.0) - 7.0, 3.0 * 700.0 + 10.0);
+    // The control takes 700 ms, and its lock is never idle for more than 2 ms.
+    let (unserved, running) = (3.0 * (700.0 - 10.0 - 2.0), 3.0 * 700.0 + 10.0);
     assert_near(figure(&run, Metric::Availability), 1.0 - unserved / running, 1e-9);
 }
 
@@ -65,9 +65,9 @@ fn a_paused_holder_stays_inside_and_the_lock_is_unavailable_meanwhile() {
     assert_eq!(run.verdict(), Verdict::Ok);
     // It leaves as it resumes, and the next node enters two messages later.
     assert_eq!(figure(&run, Metric::Recovery), 192.0);
-    // The run is 186 ms longer than its 100 turns. Nodes 2, 3 and 0 would have waited 16, 23 and
-    // 23 ms, and are unserved for as much of the 186 ms as takes them past 23.
-    let (unserved, running) = (3.0 * 186.0 - 7.0, 4.0 * 886.0 - 190.0);
+    // The run is 186 ms longer than its 100 turns. Three nodes wait through the 190 ms of the pause,
+    // and the lock of the control stands idle for 2 ms at a time.
+    let (unserved, running) = (3.0 * 188.0, 4.0 * 886.0 - 190.0);
     assert_near(figure(&run, Metric::Availability), 1.0 - unserved / running, 1e-9);
     assert_eq!(figure(&run, Metric::RequestsLost), 0.0);
     let timeline = run.timeline.unwrap();

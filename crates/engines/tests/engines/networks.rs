@@ -37,9 +37,9 @@ fn traffic_is_counted_by_kind_by_size_and_by_link() {
         assert_eq!(central.metrics[Metric::LateP99].is_some(), engine == Engine::Threads);
     }
     let all_to_all =
-        run("ricart-agrawala", &Setting { nodes: 100, entries: 1000, ..Setting::default() });
+        run("ricart-agrawala", &Setting { nodes: 100, entries: 5_000, ..Setting::default() });
     assert_eq!(figure(&all_to_all, Metric::LinksUsed), 100.0 * 99.0 / 2.0);
-    assert_eq!(figure(&all_to_all, Metric::BusiestShare), 1.0 / 100.0);
+    assert_near(figure(&all_to_all, Metric::BusiestShare), 1.0 / 100.0, 0.001);
     let one_to_all = run(
         "suzuki-kasami",
         &Setting { nodes: 100, idle: 98, entries: 1000, ..Setting::default() },

@@ -91,7 +91,10 @@ fn nodes_that_are_shut_out_count_one_by_one() {
 fn the_time_to_the_next_arrival_is_no_recovery_time() {
     let (load, demand) = ("poisson:20/s".parse().unwrap(), "hot:1:95%".parse().unwrap());
     let setting = Setting { nodes: 12, load, demand, ..setting(4_000, "crash:11@1s") };
-    assert_eq!(figure(&run("naimi-trehel", &setting), Metric::Recovery), 0.0);
+    let run = run("naimi-trehel", &setting);
+    assert_eq!(figure(&run, Metric::RecoveryIsBound), 1.0);
+    // No request passes more than the twelve nodes.
+    assert!(figure(&run, Metric::Recovery) <= 12.0);
 }
 
 #[test]

@@ -20,13 +20,13 @@ fn setting() -> Setting {
         latency,
         nodes: 2,
         entries: 6,
-        stuck_after: Time::from_millis(30_000),
+        stuck_after: Some(Time::from_millis(30_000)),
         ..Setting::default()
     }
 }
 
 fn impatient() -> Setting {
-    Setting { stuck_after: Time::from_millis(500), ..setting() }
+    Setting { stuck_after: Some(Time::from_millis(500)), ..setting() }
 }
 
 fn run_script(script: &str, setting: &Setting) -> Result<Measurement, BadInput> {
@@ -106,7 +106,7 @@ fn a_program_that_breaks_the_protocol_is_a_misuse_with_the_end_of_its_log() {
 
 #[test]
 fn a_program_that_is_never_ready_is_bad_input() {
-    let hasty = Setting { stuck_after: Time::from_millis(20), ..setting() };
+    let hasty = Setting { stuck_after: Some(Time::from_millis(20)), ..setting() };
     assert!(
         run_script("sleep 60", &hasty).unwrap_err().0.contains("did not say `ready` within 120ms")
     );

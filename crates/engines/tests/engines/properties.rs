@@ -44,7 +44,7 @@ fn a_fault_that_never_occurs_gives_the_figures_of_the_control() {
         };
         let run = assert_like_its_control(algorithm, &setting, seed);
         assert_eq!(run.metrics[Metric::FaultsStruck], Some(0.0));
-        assert_eq!(run.metrics[Metric::Recovery], Some(0.0));
+        assert_eq!(run.metrics[Metric::RecoveryIsBound], Some(1.0));
     }
 }
 

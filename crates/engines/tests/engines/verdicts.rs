@@ -4,7 +4,7 @@ use mutexlab_catalog::Entry;
 use mutexlab_core::{About, Message, MutexAlgorithm, NodeId, Outbox, SetupError, Timeout, Timer};
 use mutexlab_harness::rows::Engine;
 use mutexlab_harness::setting::Setting;
-use mutexlab_harness::{Finding, Verdict};
+use mutexlab_harness::{Basis, Finding, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::common::{Algorithm, parse, short};
@@ -131,10 +131,13 @@ fn finding(flaw: &str, setting: &Setting) -> Finding {
 fn two_holders_are_unsafe_and_both_are_named() {
     for engine in BOTH_ENGINES {
         // The run ends at the overlap, so a long critical section costs nothing, and no slow thread can miss it.
-        let finding = finding("grants-all", &Setting { cs: parse("60s"), ..short(engine) });
+        let finding = finding(
+            "grants-all",
+            &Setting { cs: parse("60s"), in_lockstep: true, ..short(engine) },
+        );
         assert_eq!((finding.verdict, finding.nodes.len()), (Verdict::Unsafe, 2), "{engine}");
     }
-    let finding = finding("grants-all", &Setting::default());
+    let finding = finding("grants-all", &Setting { in_lockstep: true, ..Setting::default() });
     assert_eq!(finding.story, "node 1 entered at 2ms while node 0 was inside");
 }
 
@@ -144,8 +147,8 @@ fn a_waiter_that_nothing_can_serve_is_stuck_even_while_messages_or_timers_go_on(
         for flaw in ["forgets-node-one", "livelocks", "ticks"] {
             let finding = finding(flaw, &short(engine));
             assert_eq!(
-                (finding.verdict, finding.nodes),
-                (Verdict::Stuck, vec![NodeId::new(1)]),
+                (finding.basis, finding.nodes),
+                (Some(Basis::Proved), vec![NodeId::new(1)]),
                 "{flaw} on {engine}"
             );
         }
@@ -153,10 +156,16 @@ fn a_waiter_that_nothing_can_serve_is_stuck_even_while_messages_or_timers_go_on(
 }
 
 #[test]
-fn a_stall_that_cannot_be_proved_is_a_limit_and_not_a_pass() {
-    for flaw in ["livelocks-and-counts", "floods"] {
-        assert_eq!(finding(flaw, &short(Engine::Sim)).verdict, Verdict::Limit, "{flaw}");
+fn a_stall_that_cannot_be_proved_times_out_or_is_a_limit() {
+    let random = Setting { latency: parse("exp:100us"), ..short(Engine::Sim) };
+    assert_eq!(finding("livelocks", &random).basis, Some(Basis::TimedOut));
+    for engine in BOTH_ENGINES {
+        assert_eq!(finding("livelocks-and-counts", &short(engine)).basis, Some(Basis::TimedOut));
+        let hasty = Setting { stuck_after: Some(parse("250ms")), ..short(engine) };
+        let story = finding("livelocks-and-counts", &hasty).story;
+        assert!(story.contains("nobody entered for 250ms"), "{story}");
     }
+    assert_eq!(finding("floods", &short(Engine::Sim)).verdict, Verdict::Limit);
     let at_full_speed = Setting { latency: parse("0"), ..short(Engine::Threads) };
     assert_eq!(finding("livelocks-and-counts", &at_full_speed).verdict, Verdict::Limit);
 }
@@ -166,7 +175,7 @@ fn a_node_that_a_lasting_fault_shuts_out_is_stuck_even_if_it_retries_for_ever() 
     for engine in BOTH_ENGINES {
         let setting = Setting { faults: vec![parse("partition:1@0")], ..short(engine) };
         let finding = finding("retries", &setting);
-        assert_eq!((finding.verdict, finding.nodes), (Verdict::Stuck, vec![NodeId::new(1)]));
+        assert_eq!((finding.basis, finding.nodes), (Some(Basis::TimedOut), vec![NodeId::new(1)]));
     }
 }
 
@@ -174,6 +183,21 @@ fn a_node_that_a_lasting_fault_shuts_out_is_stuck_even_if_it_retries_for_ever() 
 fn a_retry_after_a_long_partition_is_waited_for() {
     let setting = Setting { faults: vec![parse("partition:1@0..100s")], ..short(Engine::Sim) };
     assert_eq!(flawed("retries").run(&setting, 1).unwrap().finding, None);
+}
+
+#[test]
+fn a_run_in_which_nobody_asks_is_no_pass() {
+    let setting = Setting { duration: Some(parse("1ns")), ..Setting::default() };
+    assert_eq!(finding("grants-all", &setting).verdict, Verdict::Limit);
+}
+
+#[test]
+fn a_lock_that_forgets_a_node_is_stuck_although_that_node_gives_up() {
+    for engine in BOTH_ENGINES {
+        let setting = Setting { give_up_after: Some(parse("2ms")), ..short(engine) };
+        let finding = finding("forgets-node-one", &setting);
+        assert_eq!((finding.basis, finding.nodes), (Some(Basis::Proved), vec![NodeId::new(1)]));
+    }
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn every_request_ends_in_an_entry_or_is_withdrawn() {
             let run = algorithm.run(&giving_up("700us", short(engine)), 1).unwrap();
             let [entries, withdrawn] =
                 [Metric::Entries, Metric::RequestsWithdrawn].map(|metric| figure(&run, metric));
-            assert!(run.verdict() < Verdict::Misuse, "{}: {:?}", algorithm.spec(), run.finding);
+            assert_eq!(run.finding, None, "{}", algorithm.spec());
             assert_eq!(entries + withdrawn, 60.0, "{}", algorithm.spec());
             assert!(withdrawn > 0.0, "{} on {engine}", algorithm.spec());
         }
@@ -69,4 +69,24 @@ fn a_node_that_only_gives_up_is_stuck() {
 fn a_dead_lock_never_recovers_though_nobody_is_left_waiting() {
     let run = run("central", &giving_up("100ms", with_faults("crash:server@50ms")));
     assert_eq!((run.verdict(), run.metrics[Metric::Recovery]), (Verdict::Stuck, None));
+}
+
+#[test]
+fn a_lease_that_outlasts_the_load_is_waited_for() {
+    for engine in BOTH_ENGINES {
+        let crash = Setting { faults: vec![parse("crash:holder@1ms")], ..short(engine) };
+        let run = run("central-lease:lease=400ms", &giving_up("5ms", crash));
+        assert_eq!(run.finding, None, "{engine}");
+        assert!(figure(&run, Metric::Recovery) > 0.0);
+    }
+}
+
+#[test]
+fn a_lock_that_is_only_too_slow_is_not_stuck_and_the_last_requests_count_for_nothing() {
+    // No request waits for the round trip. Each sends one `lock`.
+    let run =
+        run("redlock:stores=1", &giving_up("500us", Setting { entries: 40, ..with_faults("") }));
+    assert_eq!((run.verdict(), figure(&run, Metric::Entries)), (Verdict::Ok, 0.0));
+    assert_eq!((figure(&run, Metric::Requests), run.metrics[Metric::WaitMax]), (40.0, None));
+    assert!(run.messages_by_kind.contains(&("lock".to_owned(), 40)), "{:?}", run.messages_by_kind);
 }

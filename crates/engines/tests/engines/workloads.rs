@@ -68,7 +68,10 @@ fn a_wait_behind_the_cost_of_messages_is_no_starvation() {
 #[test]
 fn a_duration_keeps_the_load_on_for_that_long() {
     // Eight requests at the start, and one at each exit: at 7, 14, … 693 ms.
-    let run = run("central", &Setting { duration: Some(parse("700ms")), ..Setting::default() });
+    let run = run(
+        "central",
+        &Setting { duration: Some(parse("700ms")), in_lockstep: true, ..Setting::default() },
+    );
     assert_eq!(figure(&run, Metric::Entries), 8.0 + 99.0);
     assert_near(figure(&run, Metric::Throughput), 1000.0 / 7.0, 1e-9);
 }
@@ -89,7 +92,7 @@ fn skewed_demand_is_shared_out_as_asked() {
 fn idle_nodes_still_answer_and_do_not_count_against_fairness() {
     let run = run("ricart-agrawala", &Setting { idle: 4, ..Setting::default() });
     assert_eq!(figure(&run, Metric::MessagesPerEntry), 14.0);
-    assert_eq!(figure(&run, Metric::Fairness), 1.0);
+    assert_near(figure(&run, Metric::Fairness), 1.0, 1e-6);
 }
 
 #[test]

@@ -147,15 +147,17 @@ impl FaultState {
         }
     }
 
-    /// The same state with every pause and every cut ended.
+    /// The same state with every pause ended.
     #[must_use]
-    pub fn healed(&self) -> Self {
+    pub fn resumed(&self) -> Self {
         let resumed = |&status| if status == Status::Paused { Status::Running } else { status };
-        Self {
-            statuses: self.statuses.iter().map(resumed).collect(),
-            cuts: vec![false; self.cuts.len()],
-            views: self.views.clone(),
-        }
+        Self { statuses: self.statuses.iter().map(resumed).collect(), ..self.clone() }
+    }
+
+    /// The same state with every cut ended.
+    #[must_use]
+    pub fn healed(self) -> Self {
+        Self { cuts: vec![false; self.cuts.len()], ..self }
     }
 
     fn transit(&mut self, process: NodeId, transition: Transition) -> Vec<Effect> {

@@ -65,7 +65,7 @@ fn a_cut_loses_one_way_and_a_pause_loses_nothing() {
     state.apply(Change::Cut(A_TO_B));
     state.apply(Change::Process(A, Transition::Pause));
     assert!(!state.carries(A_TO_B) && state.carries(A_TO_B.reversed()));
-    assert_eq!(state.healed(), started(&[]));
+    assert_eq!(state.resumed().healed(), started(&[]));
 }
 
 #[test]

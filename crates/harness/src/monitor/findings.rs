@@ -35,21 +35,10 @@ fn left_waiting(nodes: &[NodeId], since: Time) -> String {
     }
 }
 
-/// The same where only time can tell: nobody has entered for `patience`.
-pub(super) fn timed_out(waiting: Vec<NodeId>, since: Time, patience: Time) -> Finding {
-    let story = format!(
-        "{}; this rests on a timeout, as nobody entered for {patience} (raise --stuck-after to wait \
-         longer)",
-        left_waiting(&waiting, since)
-    );
-    Finding { at: Some(since), ..Finding::stuck(Basis::TimedOut, waiting, story) }
-}
-
-/// `since` is when the first of those requests was made.
-pub(super) fn shut_out(nodes: Vec<NodeId>, since: Time) -> Finding {
-    let (noun, its) = if nodes.len() == 1 { ("node", "its") } else { ("nodes", "their") };
-    let story = format!("{noun} {} gave up all {its} requests from {since} on", in_words(&nodes));
-    finding(Verdict::Stuck, nodes, since, story)
+/// The same where only time can tell: nobody was served for `silence`.
+pub(super) fn timed_out(waiting: Vec<NodeId>, since: Time, silence: Time) -> Finding {
+    let story = left_waiting(&waiting, since);
+    Finding { at: Some(since), ..Finding::timed_out(waiting, &story, silence) }
 }
 
 pub(super) fn no_node_left(entries: u64, since: Time) -> Finding {

@@ -9,6 +9,7 @@ mod outages;
 mod parts;
 mod run;
 mod samples;
+mod spell;
 mod timeline;
 mod traffic;
 mod withdrawals;
@@ -20,7 +21,7 @@ use mutexlab_core::{NodeId, Phase};
 pub use outages::Control;
 pub use run::{Observed, Role, RunMonitor};
 pub use samples::Samples;
-pub use traffic::{Traffic, encoded_size};
+pub use traffic::{Stage, Traffic, encoded_size};
 
 use crate::rows::{Metric, Metrics};
 use crate::setting::WarmUp;
@@ -52,7 +53,7 @@ pub(crate) struct NodeRecord {
     pub arose: Time,
     /// How many requests for the same lock came before, less those that were void before entry.
     rank: u32,
-    entries: u32,
+    measured_entries: u32,
     pub resource: Resource,
     pub phase: Phase,
     after_warm_up: bool,
@@ -151,7 +152,7 @@ impl Monitor {
         let overtakes = lock.entries.saturating_sub(record.rank.into());
         let entry = lock.enter(node, now);
         let wait = now - record.arose;
-        record.entries += 1;
+        record.measured_entries += u32::from(record.after_warm_up);
         self.entries += 1;
         self.longest_wait = self.longest_wait.max(wait);
         self.most_overtakes = self.most_overtakes.max(overtakes);
@@ -172,6 +173,7 @@ impl Monitor {
         let opened = self.window.opened.as_ref().filter(|_| self.waits.count() > 0)?.at;
         let record = &mut self.nodes[node.index()];
         (record.arose, record.after_warm_up) = (opened, true);
+        record.measured_entries += 1;
         let wait = self.now - opened;
         self.waits.record(wait);
         Some(wait)
@@ -313,9 +315,9 @@ impl Monitor {
         Some(((to.entries - from.entries) as f64 * 1e9 / nanos, busy.collect()))
     }
 
-    /// Jain's index of the entries of the first `nodes` nodes.
+    /// Jain's index of the measured entries of the first `nodes` nodes.
     pub(crate) fn fairness(&self, nodes: usize) -> Option<f64> {
-        let entries = self.nodes[..nodes].iter().map(|record| u128::from(record.entries));
+        let entries = self.nodes[..nodes].iter().map(|record| u128::from(record.measured_entries));
         let (sum, squares) = entries.fold((0, 0), |(sum, squares), x| (sum + x, squares + x * x));
         (sum > 0).then(|| (sum * sum) as f64 / (nodes as u128 * squares) as f64)
     }

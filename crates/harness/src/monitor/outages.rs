@@ -1,15 +1,15 @@
 //! How long locks and nodes go without service: recovery time and availability.
 //!
 //! A *gap* is the time, between two entries to one lock, in which the second entrant was waiting and
-//! no running node was inside. A node is *unserved* from when its request has waited longer than any
-//! request did in the control, until it enters or stops. To give up serves nobody, so the waits of the
-//! requests that a node withdraws count toward its next one.
+//! no running node was inside. The recovery time is the longest gap, and availability follows from
+//! each node's [`Spell`]s.
 
 use std::ops::Range;
 
 use mutexlab_core::{NodeId, Phase};
 
 use super::Resource;
+use super::spell::{Spell, Stretch};
 use crate::Time;
 use crate::faults::Status;
 use crate::rows::{Metric, Metrics};
@@ -20,8 +20,12 @@ use crate::setting::Setting;
 pub struct Control {
     /// The longest time from issuing a request to its entry.
     pub longest_wait: Time,
+    /// The longest time for which any node waited at an idle lock.
+    pub longest_idle: Time,
     /// The longest gap.
     pub longest_gap: Time,
+    /// The same after the warm-up, in which an idle lock has to be fetched.
+    pub longest_warm_gap: Time,
     /// How long the run lasted.
     pub length: Time,
 }
@@ -34,8 +38,9 @@ pub(super) struct Outages {
     clients: Vec<Client>,
     locks: Vec<Lock>,
     entries: u64,
-    recovery: Time,
-    /// Summed over the nodes, up to each one's `settled` time.
+    /// The longest gap that has ended since the first fault.
+    longest_gap: Gap,
+    /// Summed over the nodes, up to each one's `settled` time and without its present spell.
     running_nanos: u128,
     unserved_nanos: u128,
 }
@@ -48,23 +53,14 @@ struct Client {
     asked: Time,
     /// How many entries the run had made when it last restarted or joined.
     came_up: Option<u64>,
-    /// Up to when its time has been added to the sums.
+    /// Up to when its time has been counted.
     settled: Time,
-    /// What the requests came to that it has withdrawn since it last entered.
-    withdrawn: Option<Withdrawn>,
+    spell: Option<Spell>,
+    /// The part of its withdrawn requests in the gap that follows the entry of this number.
+    withdrawn: Option<(u64, Gap)>,
 }
 
-#[derive(Clone, Copy)]
-struct Withdrawn {
-    first_asked: Time,
-    waited: Time,
-    /// Whether they made the node unserved.
-    is_overdue: bool,
-    /// Their part in the gap that follows the entry of this number.
-    gap: (u64, Gap),
-}
-
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Gap {
     length: Time,
     spans_a_fault: bool,
@@ -84,9 +80,11 @@ impl Gap {
 #[derive(Clone, Default)]
 struct Lock {
     running_holders: usize,
+    /// How many nodes are in a spell, and have last asked for this lock.
+    spells: usize,
     /// Since when no running node has been inside, if none is.
     vacant_since: Time,
-    /// The earlier times since the last entry in which none was. Only a pause makes any.
+    /// The earlier times since the last entry in which none was. Only a pause makes several.
     vacancies: Vec<Range<Time>>,
     /// How many entries the run had made with this lock's last.
     last_entry: u64,
@@ -99,23 +97,9 @@ impl Client {
         self.phase == Phase::Inside && self.status == Status::Running
     }
 
-    /// How long the requests waited that it has withdrawn since it last entered.
-    fn waited_before(self) -> Time {
-        self.withdrawn.map_or(Time::ZERO, |withdrawn| withdrawn.waited)
-    }
-
-    /// How much of the present gap of `lock` those requests waited through.
+    /// How much of the present gap of `lock` its withdrawn requests waited through.
     fn gap_before(self, lock: &Lock) -> Gap {
-        let gap = self.withdrawn.map(|withdrawn| withdrawn.gap);
-        gap.filter(|&(entry, _)| entry == lock.last_entry).unwrap_or_default().1
-    }
-
-    fn has_given_up_unserved(self) -> bool {
-        self.status == Status::Running && self.withdrawn.is_some_and(|it| it.is_overdue)
-    }
-
-    fn waits(self) -> bool {
-        self.phase == Phase::Waiting && self.status == Status::Running
+        self.withdrawn.filter(|&(entry, _)| entry == lock.last_entry).unwrap_or_default().1
     }
 }
 
@@ -127,7 +111,7 @@ impl Outages {
             clients: vec![Client::default(); setting.active_nodes()],
             locks: vec![Lock::default(); setting.resources.count()],
             entries: 0,
-            recovery: Time::ZERO,
+            longest_gap: Gap::default(),
             running_nanos: 0,
             unserved_nanos: 0,
         }
@@ -135,14 +119,17 @@ impl Outages {
 
     pub fn request(&mut self, node: NodeId, resource: Resource, now: Time) {
         self.change(node, now, |client| {
-            *client = Client { phase: Phase::Waiting, resource, asked: now, ..*client };
+            let spell = client.spell.or(Some(Spell::new(now)));
+            *client = Client { phase: Phase::Waiting, resource, asked: now, spell, ..*client };
         });
     }
 
     /// `faults` are the moments at which faults have occurred.
-    pub fn enter(&mut self, node: NodeId, faults: &[Time], now: Time) {
+    pub fn enter(&mut self, node: NodeId, faults: &[Time], is_warm: bool, now: Time) {
         let client @ Client { resource, asked, came_up, .. } = self.clients[node.index()];
-        self.change(node, now, |client| (client.phase, client.withdrawn) = (Phase::Inside, None));
+        self.change(node, now, |it| {
+            (it.phase, it.spell, it.withdrawn) = (Phase::Inside, None, None)
+        });
         let lock = &mut self.locks[resource.index()];
         let mut gap = client.gap_before(lock);
         // One that was down could not wait, and must not hide how long the others did.
@@ -158,11 +145,13 @@ impl Outages {
         lock.last_entry = self.entries;
         lock.latest_served = lock.latest_served.max(Some(asked));
         lock.vacancies.drain(..).for_each(|vacancy| gap.add(&vacancy, wanted, faults));
-        if gap.spans_a_fault || gap.length > self.control.longest_gap * 2 {
-            self.recovery = self.recovery.max(gap.length);
+        if !faults.is_empty() {
+            self.longest_gap = self.longest_gap.max(gap);
         }
         self.own.longest_gap = self.own.longest_gap.max(gap.length);
-        self.own.longest_wait = self.own.longest_wait.max(client.waited_before() + (now - asked));
+        if is_warm {
+            self.own.longest_warm_gap = self.own.longest_warm_gap.max(gap.length);
+        }
     }
 
     pub fn withdraw(&mut self, node: NodeId, faults: &[Time], now: Time) {
@@ -171,20 +160,8 @@ impl Outages {
         let mut gap = client.gap_before(lock);
         let present = (lock.running_holders == 0).then_some(lock.vacant_since..now);
         lock.vacancies.iter().chain(&present).for_each(|it| gap.add(it, client.asked, faults));
-        let waited = client.waited_before() + (now - client.asked);
-        let withdrawn = Withdrawn {
-            first_asked: client.withdrawn.map_or(client.asked, |earlier| earlier.first_asked),
-            waited,
-            is_overdue: waited > self.control.longest_wait,
-            gap: (lock.last_entry, gap),
-        };
-        self.own.longest_wait = self.own.longest_wait.max(waited);
-        self.change(node, now, |it| (it.phase, it.withdrawn) = (Phase::Idle, Some(withdrawn)));
-    }
-
-    /// Whether `node` was unserved when it last gave up, and has not entered since.
-    pub fn has_given_up_unserved(&self, node: NodeId) -> bool {
-        self.clients[node.index()].has_given_up_unserved()
+        let withdrawn = Some((lock.last_entry, gap));
+        self.change(node, now, |it| (it.phase, it.withdrawn) = (Phase::Idle, withdrawn));
     }
 
     pub fn exit(&mut self, node: NodeId, now: Time) {
@@ -198,28 +175,63 @@ impl Outages {
                 client.came_up = if client.status.is_up() { client.came_up } else { Some(entries) };
                 client.status = status;
                 if !status.is_up() {
-                    (client.phase, client.withdrawn) = (Phase::Idle, None);
+                    (client.phase, client.spell, client.withdrawn) = (Phase::Idle, None, None);
                 }
             });
         }
     }
 
     fn change(&mut self, node: NodeId, now: Time, change: impl FnOnce(&mut Client)) {
-        let client = &mut self.clients[node.index()];
-        let (running, unserved) = client.unsettled(self.control, now);
-        self.running_nanos += running;
-        self.unserved_nanos += unserved;
-        client.settled = now;
+        self.settle(node.index(), now);
+        let before = self.clients[node.index()];
+        change(&mut self.clients[node.index()]);
+        let after = self.clients[node.index()];
+        if let (Some(spell), None) = (before.spell, after.spell) {
+            self.unserved_nanos += u128::from(spell.unserved().nanos());
+        }
+        self.locks[before.resource.index()].spells -= usize::from(before.spell.is_some());
+        let lock = &mut self.locks[after.resource.index()];
+        lock.spells += usize::from(after.spell.is_some());
+        match (before.holds(), after.holds()) {
+            (false, true) => self.occupy(after.resource, now),
+            (true, false) => {
+                (lock.running_holders, lock.vacant_since) = (lock.running_holders - 1, now);
+            }
+            _ => {}
+        }
+    }
 
-        let held = client.holds();
-        change(client);
-        let lock = &mut self.locks[client.resource.index()];
-        if client.holds() && !held {
-            lock.vacancies.extend((lock.running_holders == 0).then_some(lock.vacant_since..now));
-            lock.running_holders += 1;
-        } else if held && !client.holds() {
-            lock.running_holders -= 1;
-            lock.vacant_since = now;
+    fn occupy(&mut self, resource: Resource, now: Time) {
+        let Lock { running_holders, spells, vacant_since, .. } = self.locks[resource.index()];
+        if running_holders == 0 {
+            // A shorter vacancy leaves nobody unserved, and is no record of a control.
+            let is_control = self.control == Control::default();
+            let ordinary = if is_control { self.own } else { self.control }.longest_idle;
+            if spells > 0 && now - vacant_since > ordinary {
+                (0..self.clients.len()).for_each(|index| self.settle(index, now));
+            }
+            self.locks[resource.index()].vacancies.push(vacant_since..now);
+        }
+        self.locks[resource.index()].running_holders += 1;
+    }
+
+    /// Counts the time of one node up to `now`.
+    fn settle(&mut self, index: usize, now: Time) {
+        let client = &mut self.clients[index];
+        let lock = &self.locks[client.resource.index()];
+        let stretch = Stretch {
+            during: std::mem::replace(&mut client.settled, now)..now,
+            is_waiting: client.phase == Phase::Waiting,
+            is_running: client.status == Status::Running,
+            vacant_since: (lock.running_holders == 0).then_some(lock.vacant_since),
+        };
+        if stretch.is_running {
+            self.running_nanos += u128::from((now - stretch.during.start).nanos());
+        }
+        if let Some(spell) = &mut client.spell {
+            spell.add(&stretch, &self.control);
+            self.own.longest_wait = self.own.longest_wait.max(spell.waited());
+            self.own.longest_idle = self.own.longest_idle.max(spell.waited_idle());
         }
     }
 
@@ -233,45 +245,36 @@ impl Outages {
         self.clients.iter().filter(|client| client.status.is_up()).count()
     }
 
-    /// The figures of a run whose last event was at `end`. Whoever waits then waits for good, and
-    /// so do those that are `shut_out`.
-    pub fn add_metrics(&self, metrics: &mut Metrics, shut_out: &[NodeId], end: Time) {
-        let waiters = || {
-            let all = NodeId::all(self.clients.len()).zip(&self.clients);
-            all.filter(|(node, client)| client.waits() || shut_out.contains(node)).map(|(_, it)| it)
-        };
+    /// The figures of a run whose last event was at `end`. Whoever waits then waits for good.
+    pub fn add_metrics(&self, metrics: &mut Metrics, end: Time) {
+        let waiters = || self.clients.iter().filter_map(|it| Some((it.resource, it.spell?.began)));
         let (unserved, left) = (waiters().count(), self.nodes_left());
+        // A lock that has served a later request than a waiter's has only shut that waiter out.
+        let is_dead =
+            |(lock, began): (Resource, Time)| self.locks[lock.index()].latest_served <= Some(began);
+        if unserved < left && !waiters().any(is_dead) {
+            let (Gap { length, spans_a_fault }, ordinary) =
+                (self.longest_gap, self.control.longest_warm_gap);
+            let stands_out =
+                length > self.control.longest_gap * 2 || (spans_a_fault && length >= ordinary);
+            metrics[Metric::Recovery] = Some(length.max(ordinary).millis());
+            metrics[Metric::RecoveryIsBound] = Some((!stands_out).into());
+        }
         let stopped_early = unserved > 0 || left == 0;
         let end = if stopped_early { end.max(self.control.length) } else { end };
-        let (running_nanos, unserved_nanos) = (self.clients.iter())
-            .map(|client| client.unsettled(self.control, end))
-            .fold((self.running_nanos, self.unserved_nanos), |a, b| (a.0 + b.0, a.1 + b.1));
-        // A lock that has served a later request than a waiter's has only shut that waiter out.
-        let lock_is_dead = |waiter: &Client| {
-            let asked = waiter.withdrawn.map_or(waiter.asked, |it| it.first_asked);
-            self.locks[waiter.resource.index()].latest_served <= Some(asked)
+        metrics[Metric::Availability] = match self.entries {
+            0 if unserved > 0 => Some(0.0),
+            0 => None,
+            _ => self.clone().availability(end),
         };
-        let never_serves_again = unserved == left || waiters().any(lock_is_dead);
-
-        metrics[Metric::Recovery] = (!never_serves_again).then(|| self.recovery.millis());
-        metrics[Metric::Availability] =
-            (running_nanos > 0).then(|| 1.0 - unserved_nanos as f64 / running_nanos as f64);
         metrics[Metric::NodesUnserved] = Some(unserved as f64);
     }
-}
 
-impl Client {
-    /// For how many nanoseconds it has run, and has been unserved, since it was last settled.
-    fn unsettled(self, control: Control, now: Time) -> (u128, u128) {
-        let since = |start: Time| u128::from((now - start.min(now)).nanos());
-        let patience = control.longest_wait - self.waited_before().min(control.longest_wait);
-        let unserved_from = match self.has_given_up_unserved() {
-            true => Some(self.settled),
-            false => self.waits().then_some(self.settled.max(self.asked + patience)),
-        };
-        (
-            if self.status == Status::Running { since(self.settled) } else { 0 },
-            unserved_from.map_or(0, since),
-        )
+    fn availability(mut self, end: Time) -> Option<f64> {
+        for node in NodeId::all(self.clients.len()) {
+            self.change(node, end, |client| client.spell = None);
+        }
+        let Self { running_nanos, unserved_nanos, .. } = self;
+        (running_nanos > 0).then(|| 1.0 - unserved_nanos as f64 / running_nanos as f64)
     }
 }

@@ -7,11 +7,10 @@ use super::fencing::Fencing;
 use super::outages::Outages;
 use super::parts::Parts;
 use super::timeline::Slices;
-use super::withdrawals::Withdrawals;
-use super::{Control, Entered, Monitor, Resource, Traffic, findings};
+use super::{Control, Entered, Monitor, Resource, Stage, Traffic, findings};
 use crate::faults::Status;
 use crate::rows::{Engine, Measurement, Metric, WAIT_QUANTILES};
-use crate::setting::{Load, Setting};
+use crate::setting::{Detector, Load, Setting};
 use crate::{Event, Finding, Time};
 
 /// A request must wait this many rounds of all the nodes before it can count as starved.
@@ -48,18 +47,21 @@ pub struct RunMonitor<'a> {
     outages: Option<Outages>,
     slices: Option<Box<Slices>>,
     backlogs: Option<Backlogs>,
-    withdrawals: Option<Withdrawals>,
+    /// The sections and their parts as they were before the last requests, once those have begun.
+    measured: Option<Box<(Monitor, Parts)>>,
     is_fair: bool,
     starving_wait: Time,
     planned_entries: u64,
-    /// How many entries came before those over which messages per entry are counted, once known.
-    uncounted_entries: Option<u64>,
+    stage: Stage,
+    /// How many entries had been made when the window of messages opened, and when it closed.
+    window: [Option<u64>; 2],
     faults: Vec<Time>,
     /// Whether a process has stopped, a message has been lost or a peer has been suspected.
     is_disrupted: bool,
     last_status_change: Time,
     load_off: Option<Time>,
     exits: u64,
+    withdrawals: u64,
     overlaps: u64,
     arrivals_lost: u64,
     longest_timer: Option<Time>,
@@ -83,9 +85,6 @@ impl<'a> RunMonitor<'a> {
     pub fn new(setting: &'a Setting, processes: usize, role: Role) -> Self {
         let has_faults = !setting.faults.is_empty();
         let resources = setting.resources.count();
-        // A program may give up, or rest on timeouts, without being told to.
-        let has_programs = setting.engine == Engine::Processes;
-        let can_give_up = setting.give_up_after.is_some() || has_programs;
         Self {
             setting,
             sections: Monitor::for_run(setting.nodes, resources, setting.warm_up()),
@@ -98,23 +97,26 @@ impl<'a> RunMonitor<'a> {
             },
             slices: has_faults.then(|| Box::new(Slices::new(setting))),
             backlogs: setting.load.rate().map(|_| Backlogs::new(setting.active_nodes())),
-            withdrawals: can_give_up.then(|| Withdrawals::new(setting.nodes)),
+            measured: None,
             is_fair: true,
             starving_wait: match setting.engine == Engine::Sim && !has_faults {
                 true => setting.slowest_turn() * (STARVATION_ROUNDS * setting.nodes as u64),
                 false => Time::NEVER,
             },
             planned_entries: setting.planned_entries(),
-            uncounted_entries: None,
+            stage: Stage::WarmUp,
+            window: [None; 2],
             faults: Vec::new(),
             is_disrupted: false,
             last_status_change: Time::ZERO,
             load_off: None,
             exits: 0,
+            withdrawals: 0,
             overlaps: 0,
             arrivals_lost: 0,
             longest_timer: None,
-            rests_on_timing: setting.detector_can_err() || has_programs,
+            // A program may rest on timeouts without saying so.
+            rests_on_timing: setting.detector_can_err() || setting.engine == Engine::Processes,
             finding: None,
             ending: None,
         }
@@ -137,7 +139,9 @@ impl<'a> RunMonitor<'a> {
             Event::LoadOff => {
                 self.load_off = Some(now);
                 self.sections.close_window(now);
+                (self.stage, self.window[1]) = (Stage::Drain, Some(self.sections.entries()));
             }
+            Event::LastRequests => self.end_measurement(),
             Event::Fault => self.faults.push(now),
             Event::Status(process, status) => self.set_status(process, status, now),
             Event::Disruption => self.disrupt(now),
@@ -152,19 +156,14 @@ impl<'a> RunMonitor<'a> {
     fn request(&mut self, node: NodeId, resource: Resource, arose: Time, now: Time) {
         let alone = self.sections.outstanding() == 0;
         self.sections.request(node, resource, arose, now);
-        // With no request pending, the messages so far belong wholly to the entries so far.
-        if alone
-            && self.uncounted_entries.is_none()
-            && self.sections.is_warm()
-            && !self.is_disrupted
-            && self.sections.requests() * 2 <= self.planned_entries
-        {
-            self.uncounted_entries = Some(self.sections.entries());
+        // After a disruption in the warm-up it stays shut, so that it hides no part of a recovery.
+        if self.stage == Stage::WarmUp && self.sections.is_warm() && !self.is_disrupted {
+            (self.stage, self.window[0]) = (Stage::Window, Some(self.sections.entries()));
         }
         if let Some(outages) = &mut self.outages {
             outages.request(node, resource, now);
         }
-        if let Some(backlogs) = &mut self.backlogs {
+        if let Some(backlogs) = self.backlogs.as_mut().filter(|_| self.measured.is_none()) {
             backlogs.request(node, arose, alone, now);
         }
     }
@@ -180,13 +179,10 @@ impl<'a> RunMonitor<'a> {
             self.fencing.enter(node, number);
         }
         if let Some(outages) = &mut self.outages {
-            outages.enter(node, &self.faults, now);
+            outages.enter(node, &self.faults, self.sections.is_warm(), now);
         }
         if let Some(slices) = &mut self.slices {
             slices.enter(now);
-        }
-        if let Some(withdrawals) = &mut self.withdrawals {
-            withdrawals.enter(node);
         }
         if entry.overlap.is_some() || is_starved {
             self.judge(node, &entry, now);
@@ -201,7 +197,7 @@ impl<'a> RunMonitor<'a> {
 
     fn exit(&mut self, node: NodeId, now: Time) {
         self.sections.exit(node, now);
-        self.exits += 1;
+        self.exits += u64::from(self.measured.is_none());
         self.fencing.exit(node, self.resource_of(node));
         if let Some(outages) = &mut self.outages {
             outages.exit(node, now);
@@ -212,11 +208,7 @@ impl<'a> RunMonitor<'a> {
     }
 
     fn withdraw(&mut self, node: NodeId, now: Time) {
-        if let Some(withdrawals) = &mut self.withdrawals {
-            let record = self.sections.record(node);
-            let is_empty = self.sections.stalled_locks().any(|lock| lock == record.resource);
-            withdrawals.withdraw(node, record.arose, is_empty);
-        }
+        self.withdrawals += 1;
         self.sections.withdraw(node, now);
         if let Some(outages) = &mut self.outages {
             outages.withdraw(node, &self.faults, now);
@@ -235,11 +227,16 @@ impl<'a> RunMonitor<'a> {
         if !status.is_up() && process.index() < self.setting.nodes {
             self.sections.void(process, now);
             self.fencing.forget(process);
-            self.withdrawals.iter_mut().for_each(|withdrawals| withdrawals.forget(process));
         }
         if let Some(outages) = &mut self.outages {
             outages.set_status(process, status, now);
         }
+    }
+
+    #[cold]
+    fn end_measurement(&mut self) {
+        self.stage = Stage::LastRequests;
+        self.measured = Some(Box::new((self.sections.clone(), self.parts.clone())));
     }
 
     /// What a fault does must not hide in the warm-up.
@@ -296,9 +293,18 @@ impl RunMonitor<'_> {
         self.sections.outstanding() > 0
     }
 
-    /// A count that rises with every request, entry and exit.
+    /// A count that rises whenever a request begins, enters or ends.
     pub fn progress(&self) -> u64 {
-        self.sections.requests() + self.sections.entries() + self.exits
+        2 * self.sections.requests() + self.sections.entries() - self.sections.outstanding() as u64
+    }
+
+    /// How long nobody may be served, if the user allows `stuck_after` beyond the lock's timeouts.
+    pub fn patience(&self, stuck_after: Time) -> Time {
+        let detection = match self.setting.detector {
+            Detector::Perfect => Time::ZERO,
+            Detector::Timeout(timeout) => timeout,
+        };
+        stuck_after + (self.longest_timer.unwrap_or_default() + detection) * 2
     }
 
     /// How much of the run's load has been issued by `now`, from 0 to 1.
@@ -326,10 +332,10 @@ impl RunMonitor<'_> {
         self.outages.as_ref().is_some_and(|outages| outages.nodes_left() == 0)
     }
 
-    /// Whether the messages sent from now on are those that count toward messages per entry.
+    /// The stage that the messages which are sent now belong to.
     #[inline]
-    pub fn has_begun_counting(&self) -> bool {
-        self.uncounted_entries.is_some()
+    pub fn stage(&self) -> Stage {
+        self.stage
     }
 }
 
@@ -340,9 +346,9 @@ impl RunMonitor<'_> {
         self.stall(findings::stuck);
     }
 
-    /// Nobody has entered for `patience`, and the engine cannot see whether anybody will.
-    pub fn timed_out(&mut self, patience: Time) {
-        self.stall(|waiting, since| findings::timed_out(waiting, since, patience));
+    /// Nobody has entered for `silence`, and the engine cannot see whether anybody will.
+    pub fn timed_out(&mut self, silence: Time) {
+        self.stall(|waiting, since| findings::timed_out(waiting, since, silence));
     }
 
     fn stall(&mut self, finding: impl FnOnce(Vec<NodeId>, Time) -> Finding) {
@@ -380,16 +386,21 @@ impl RunMonitor<'_> {
         if self.has_no_node_left() {
             self.note(findings::no_node_left(self.sections.entries(), self.last_status_change));
         }
-        let shut_out = self.shut_out();
-        if let Some((nodes, since)) = shut_out.clone() {
-            self.note(findings::shut_out(nodes, since));
+        if let Some(load_off) = self.load_off.filter(|_| self.sections.requests() == 0) {
+            self.note(findings::limit(
+                Vec::new(),
+                "no node had asked yet; raise --duration",
+                load_off,
+            ));
         }
+        let in_window = self.window[0].zip(self.window[1]).map(|(opened, closed)| closed - opened);
         if let (Some(duration), None, Some(Ending::Stalled)) =
             (setting.duration, self.load_off, self.ending)
         {
             self.watch(duration.max(self.sections.now()), Event::LoadOff);
         }
-        let (sections, end) = (&self.sections, self.sections.now());
+        let (sections, parts) = self.measured();
+        let (traffic, end) = (traffic.counted(), self.sections.now());
         let waits = sections.waits().quantiles_ms(WAIT_QUANTILES);
         let mut run = Measurement {
             finding: self.finding.clone(),
@@ -397,23 +408,24 @@ impl RunMonitor<'_> {
             wait_quantiles_ms: waits.into_iter().flatten().collect(),
             ..Measurement::default()
         };
-        traffic.add_to(&mut run, setting, sections.entries() - self.uncounted_entries.unwrap_or(0));
-        run.metrics[Metric::Fairness] =
-            sections.fairness(setting.active_nodes()).filter(|_| setting.load != Load::Light);
-        self.parts.add_to(&mut run, setting, sections, traffic);
+        traffic.add_to(&mut run, setting, sections.entries(), in_window);
+        // At light load, or in less than a round, unequal counts show only chance.
+        let nodes = setting.active_nodes();
+        let shows_shares = setting.load != Load::Light && sections.waits().count() >= nodes as u64;
+        run.metrics[Metric::Fairness] = sections.fairness(nodes).filter(|_| shows_shares);
+        parts.add_to(&mut run, setting, sections, traffic);
         run.metrics[Metric::Timeout] = self.longest_timer.map(Time::millis);
-        let withdrawn = self.withdrawals.as_ref().map(|it| it.count as f64);
-        run.metrics[Metric::RequestsWithdrawn] =
-            withdrawn.filter(|&count| count > 0.0 || setting.give_up_after.is_some());
+        let can_give_up = self.withdrawals > 0 || setting.give_up_after.is_some();
+        run.metrics[Metric::RequestsWithdrawn] = can_give_up.then_some(self.withdrawals as f64);
         if self.counts_overlaps() {
             run.metrics[Metric::Overlaps] = Some(self.overlaps as f64);
             run.metrics[Metric::StaleWrites] = self.fencing.stale_writes.map(|it| it as f64);
         }
         if !setting.faults.is_empty() {
-            self.add_fault_figures(&mut run, &shut_out.unwrap_or_default().0);
+            self.add_fault_figures(&mut run);
         }
         if let Some(backlogs) = &self.backlogs {
-            let is_growing = backlogs.is_growing(setting.last_fault(), end);
+            let is_growing = backlogs.is_growing(setting.last_fault(), sections.now());
             run.metrics[Metric::Overloaded] = Some(is_growing.into());
         }
         Observed {
@@ -423,24 +435,19 @@ impl RunMonitor<'_> {
         }
     }
 
-    /// The nodes that only give up at the end of a whole run, and since when.
-    fn shut_out(&self) -> Option<(Vec<NodeId>, Time)> {
-        let outages = self.outages.as_ref().filter(|_| !self.setting.faults.is_empty());
-        let is_unserved = |node| outages.is_some_and(|outages| outages.has_given_up_unserved(node));
-        let withdrawals = self.withdrawals.as_ref().filter(|_| self.ending.is_none())?;
-        withdrawals.shut_out(self.sections.entries(), is_unserved)
+    fn measured(&self) -> (&Monitor, &Parts) {
+        self.measured.as_ref().map_or((&self.sections, &self.parts), |it| (&it.0, &it.1))
     }
 
-    fn add_fault_figures(&self, run: &mut Measurement, shut_out: &[NodeId]) {
-        let withdrawn = self.withdrawals.as_ref().map_or(0, |withdrawals| withdrawals.count);
+    fn add_fault_figures(&self, run: &mut Measurement) {
+        let unfinished = self.measured().0.requests() - self.exits - self.withdrawals;
         let (metrics, end) = (&mut run.metrics, self.sections.now());
         let is_whole = self.ending != Some(Ending::Aborted);
         metrics[Metric::FaultsStruck] = Some(self.faults.len() as f64);
-        metrics[Metric::RequestsLost] =
-            Some((self.sections.requests() - self.exits - withdrawn + self.arrivals_lost) as f64);
+        metrics[Metric::RequestsLost] = Some((unfinished + self.arrivals_lost) as f64);
         if let Some(outages) = self.outages.as_ref().filter(|_| is_whole) {
             metrics[Metric::NodesLeft] = Some(outages.nodes_left() as f64);
-            outages.add_metrics(metrics, shut_out, end);
+            outages.add_metrics(metrics, end);
         }
         let load_off = self.load_off.unwrap_or(if is_whole { Time::NEVER } else { end });
         run.timeline = self.slices.as_ref().map(|slices| slices.timeline(load_off, &self.faults));

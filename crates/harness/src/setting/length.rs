@@ -1,6 +1,6 @@
 //! How long a run lasts, and how much of it is warm-up.
 
-use super::{Detector, Load, Setting};
+use super::{Detector, Distribution, Load, Setting};
 use crate::Time;
 use crate::rows::Engine;
 
@@ -11,6 +11,15 @@ pub struct WarmUp {
     pub requests: u64,
     /// How much time it takes.
     pub time: Time,
+}
+
+/// The times over which the first requests of a run are drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Start {
+    /// All nodes wait for one random share of this, which decides the phase at which a fault occurs.
+    pub lead: Time,
+    /// Within this further time they ask one by one, in a random order.
+    pub spread: Time,
 }
 
 impl Setting {
@@ -61,12 +70,30 @@ impl Setting {
         self.duration.unwrap_or_else(|| self.time_per_entry() * self.entries)
     }
 
-    /// The first tenth of the run, and at least a request for each node.
+    /// The first tenth of the run, at least as many requests as nodes, and all of the start.
     pub fn warm_up(&self) -> WarmUp {
-        let nodes = self.nodes as u64;
+        let (nodes, Start { lead, spread }) = (self.nodes as u64, self.start());
         match self.duration {
-            None => WarmUp { requests: (self.entries / 10).max(nodes), time: Time::ZERO },
-            Some(duration) => WarmUp { requests: nodes, time: duration.scaled(0.1) },
+            None => WarmUp { requests: (self.entries / 10).max(nodes), time: lead + spread },
+            Some(time) => WarmUp { requests: nodes, time: time.scaled(0.1).max(lead + spread) },
+        }
+    }
+
+    /// The spread is about one round of the lock. Open arrivals are random by themselves.
+    pub(crate) fn start(&self) -> Start {
+        let link = self.delay_or_loopback(self.worst_link(Distribution::mean));
+        let message = link + self.send_cost + self.handle_cost;
+        match self.load {
+            _ if self.in_lockstep => Start::default(),
+            Load::Poisson { .. } => Start::default(),
+            Load::Light => Start { lead: self.time_per_entry(), spread: Time::ZERO },
+            Load::Think(_) => {
+                // Requests that lie a round trip apart do not tie, however long a section is.
+                let spacing = message * 2 + self.cs.mean().min(message * 4);
+                let rivals = self.active_nodes().div_ceil(self.resources.count());
+                // The lead covers a turn with any length of hand-over about evenly.
+                Start { lead: self.cs.mean() + message * 13, spread: spacing * rivals as u64 }
+            }
         }
     }
 

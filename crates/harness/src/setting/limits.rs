@@ -55,6 +55,9 @@ impl Setting {
     }
 
     fn validate_length(&self) -> Result<(), BadInput> {
+        if self.stuck_after == Some(Time::ZERO) {
+            refuse!("every wait would count as stuck; raise --stuck-after");
+        }
         let (most, entries) = (Self::MAX_ENTRIES, self.planned_entries());
         match self.duration {
             Some(Time::ZERO) => refuse!("a run of no time makes no request; raise --duration"),

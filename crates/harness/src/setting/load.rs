@@ -9,7 +9,7 @@ use crate::{BadInput, Time, names, refuse};
 /// When requests come.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Load {
-    /// One request at a time, from a drawn node, ten mean latencies after the previous exit.
+    /// One request at a time, from a drawn node, about ten mean latencies after the previous exit.
     Light,
     /// Each node asks again this long after its own exit.
     Think(Distribution),

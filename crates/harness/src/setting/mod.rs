@@ -12,6 +12,7 @@ mod theory;
 pub use distribution::Distribution;
 pub use fault::{Detector, Fault, FaultKind, FaultList, Target};
 pub use geography::Geography;
+pub(crate) use length::Start;
 pub use length::WarmUp;
 pub use load::{Demand, Load, Resources};
 use mutexlab_core::{NodeId, Regime, Regions, Timeout};
@@ -27,8 +28,8 @@ const SCHEDULING_ALLOWANCE: Time = Time::from_millis(100);
 /// injected there, so this keeps an algorithm's timeouts in their proportions.
 const ALLOWANCE_ON_PROCESSES: Time = Time::from_millis(50);
 
-/// On processes, the pause at light load: many times what a message takes on loopback.
-const LIGHT_PAUSE_ON_PROCESSES: Time = Time::from_millis(5);
+/// On processes, what the workload allows for a message: several times what it takes on loopback.
+const DELAY_ON_PROCESSES: Time = Time::from_micros(500);
 
 /// The workload, the network and the faults of a run, and the engine that carries it out.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,9 +70,12 @@ pub struct Setting {
     pub faults: Vec<Fault>,
     /// How processes learn that a peer is down.
     pub detector: Detector,
-    /// On processes, how long nobody may enter before the run is `stuck`, beyond twice the lock's
-    /// own timeouts.
-    pub stuck_after: Time,
+    /// How long nobody may be served before the run is `stuck`, beyond twice the lock's own timeouts.
+    /// If `None`, the engine chooses.
+    pub stuck_after: Option<Time>,
+    /// Whether the nodes start together and keep exact time, as in a textbook's picture. Figures
+    /// then rest on ties, so this is for traces and worked examples.
+    pub in_lockstep: bool,
 }
 
 /// Eight saturated nodes in the simulator, 5 ms inside and 1 ms apart.
@@ -96,7 +100,8 @@ impl Default for Setting {
             multicast: false,
             faults: Vec::new(),
             detector: Detector::Perfect,
-            stuck_after: Time::from_millis(5_000),
+            stuck_after: None,
+            in_lockstep: false,
         }
     }
 }
@@ -158,12 +163,13 @@ impl Setting {
         self.cs.mean() + self.worst_link(Distribution::mean) + self.longest_backlog()
     }
 
-    /// The time at light load from an exit to the next request.
+    /// The mean time at light load from an exit to the next request.
     pub(crate) fn light_pause(&self) -> Time {
-        match self.engine {
-            Engine::Processes => LIGHT_PAUSE_ON_PROCESSES,
-            Engine::Threads | Engine::Sim => self.mean_latency() * Regime::LIGHT_LOAD_PAUSE,
-        }
+        self.delay_or_loopback(self.mean_latency()) * Regime::LIGHT_LOAD_PAUSE
+    }
+
+    fn delay_or_loopback(&self, delay: Time) -> Time {
+        if self.engine == Engine::Processes { DELAY_ON_PROCESSES } else { delay }
     }
 
     /// How long a timer of `timeout` runs, without its random part.

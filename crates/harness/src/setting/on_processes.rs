@@ -14,9 +14,6 @@ impl Setting {
                 "the processes engine runs at most {MAX_NODES} nodes, not {nodes}; lower --nodes"
             );
         }
-        if self.stuck_after == Time::ZERO {
-            refuse!("every wait would count as stuck; raise --stuck-after");
-        }
         let has_fault = |is: fn(&FaultKind) -> bool| self.faults.iter().any(|it| is(&it.kind));
         let loses = has_fault(|kind| {
             matches!(kind, FaultKind::Partition(_) | FaultKind::Cut(..) | FaultKind::Loss(_))

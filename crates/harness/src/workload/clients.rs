@@ -30,6 +30,8 @@ pub(super) struct Client {
     pub requests: u32,
     pub phase: Phase,
     pub status: Status,
+    /// Whether its latest request was withdrawn, and it has not gone down since.
+    pub has_given_up: bool,
 }
 
 impl Client {

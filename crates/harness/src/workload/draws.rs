@@ -3,17 +3,19 @@
 //! Each depends only on the seed, the node and how many came before it. So every algorithm meets
 //! the same workload.
 
-use mutexlab_core::NodeId;
+use mutexlab_core::{NodeId, Regime};
 
 use crate::Time;
 use crate::monitor::Resource;
 use crate::random::{Purpose, Stream};
-use crate::setting::{Distribution, Setting};
+use crate::setting::{Distribution, Setting, Start};
 
 #[derive(Clone)]
 pub(super) struct Draws {
     seed: u64,
     cs: Distribution,
+    /// `None` in lockstep.
+    start: Option<Start>,
     resources: usize,
     active: usize,
     /// Each node's demand against the mean, unless all are equal.
@@ -30,12 +32,45 @@ impl Draws {
         Self {
             seed,
             cs: setting.cs,
+            start: (!setting.in_lockstep).then(|| setting.start()),
             resources: setting.resources.count(),
             active,
             cumulative_weights: running_sums(weights.iter().flatten().copied()),
             weights,
             nodes_drawn: 0,
         }
+    }
+
+    /// When the nodes begin.
+    pub fn lead(&self) -> Time {
+        let share = Stream::new(self.seed, Purpose::Start, NodeId::new(0), 0).fraction();
+        self.start.map_or(Time::ZERO, |start| start.lead.scaled(share))
+    }
+
+    /// When each node makes its first request, if it pauses for `think` before each later one.
+    pub fn first_requests(&self, think: Distribution) -> Vec<Time> {
+        let pauses = NodeId::all(self.active).map(|node| self.pause(think, node, 0));
+        let Some(Start { spread, .. }) = self.start else { return pauses.collect() };
+        let mut stream = Stream::new(self.seed, Purpose::Start, NodeId::new(0), 1);
+        let mut places: Vec<usize> = (0..self.active).collect();
+        for last in (1..self.active).rev() {
+            places.swap(last, stream.below(last as u64 + 1) as usize);
+        }
+        let lead = self.lead();
+        let first = |(place, pause): (usize, Time)| {
+            // Even spacing would tie a first request with the exit of another node.
+            let share = (place as f64 + stream.fraction() / 2.0) / self.active as f64;
+            lead + spread.scaled(share) + pause.scaled(stream.fraction())
+        };
+        places.into_iter().zip(pauses).map(first).collect()
+    }
+
+    /// The pause before the next request at light load. It varies by one delay, or else the request
+    /// would tie with a message that circles.
+    pub fn light_pause(&self, mean: Time) -> Time {
+        let mut stream = Stream::new(self.seed, Purpose::Think, NodeId::new(0), self.nodes_drawn);
+        let delays = self.start.map_or(0.0, |_| stream.fraction() - 0.5);
+        mean.scaled(1.0 + delays / Regime::LIGHT_LOAD_PAUSE as f64)
     }
 
     /// The pause before `node`'s request or arrival of this `number`, counted from 0. A node with

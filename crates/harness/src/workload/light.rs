@@ -35,7 +35,7 @@ impl Light {
     }
 
     pub fn begin(&mut self, clients: &mut Clients) -> Option<Wake> {
-        self.draw(self.pause, clients)
+        self.draw(clients.draws.lead() + self.pause, clients)
     }
 
     /// Whether `node` asks now.
@@ -51,7 +51,7 @@ impl Light {
             }
             Turn::Drawn(wake) if is_due(wake) => self.draw(now, clients),
             Turn::Asked(wake) if is_due(wake) && client.phase == Phase::Waiting => {
-                self.draw(now + self.pause, clients)
+                self.draw_after_pause(now, clients)
             }
             _ => None,
         };
@@ -68,10 +68,14 @@ impl Light {
         clients: &mut Clients,
     ) -> Option<Wake> {
         match self.turn {
-            Turn::Asked(wake) if wake.node == node => self.draw(now + self.pause, clients),
-            Turn::Vacant => self.draw(now + self.pause, clients),
+            Turn::Asked(wake) if wake.node == node => self.draw_after_pause(now, clients),
+            Turn::Vacant => self.draw_after_pause(now, clients),
             _ => None,
         }
+    }
+
+    fn draw_after_pause(&mut self, now: Time, clients: &mut Clients) -> Option<Wake> {
+        self.draw(now + clients.draws.light_pause(self.pause), clients)
     }
 
     fn draw(&mut self, at: Time, clients: &mut Clients) -> Option<Wake> {

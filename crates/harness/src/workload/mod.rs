@@ -40,6 +40,8 @@ enum Arrivals {
     /// Each node thinks for this long after its exit. The list has when each will next ask.
     Closed(Distribution, Vec<Time>),
     Open(Open),
+    /// The load has ended, and each node that has given up asks once more.
+    Last,
 }
 
 impl Workload {
@@ -49,10 +51,7 @@ impl Workload {
         let draws = Draws::new(setting, seed);
         let arrivals = match setting.load {
             Load::Light => Arrivals::Light(Light::new(setting, patience)),
-            Load::Think(think) => {
-                let first = NodeId::all(active).map(|node| draws.pause(think, node, 0));
-                Arrivals::Closed(think, first.collect())
-            }
+            Load::Think(think) => Arrivals::Closed(think, draws.first_requests(think)),
             Load::Poisson { per_second } => Arrivals::Open(Open::new(per_second, active, &draws)),
         };
         let all = vec![Client::default(); active];
@@ -74,8 +73,26 @@ impl Workload {
     pub fn turn_off(&mut self, now: Time) {
         self.requests_left = match &mut self.arrivals {
             Arrivals::Open(open) => open.close(now, &self.clients.draws),
-            Arrivals::Light(_) | Arrivals::Closed(..) => 0,
+            Arrivals::Light(_) | Arrivals::Closed(..) | Arrivals::Last => 0,
         };
+    }
+
+    /// Has each node whose latest request was withdrawn ask once more. Says whether there is any.
+    /// The load must be off, and every request must have ended.
+    pub fn ask_once_more(&mut self, now: Time) -> bool {
+        let Clients { all, wakes, .. } = &mut self.clients;
+        let nodes = NodeId::all(all.len()).filter(|node| all[node.index()].has_given_up);
+        let last: Vec<Wake> = nodes.map(|node| Wake { node, at: now }).collect();
+        if !last.is_empty() {
+            (self.arrivals, self.requests_left) = (Arrivals::Last, last.len() as u64);
+            wakes.extend(last.iter().rev());
+        }
+        self.is_on()
+    }
+
+    /// Whether the requests are those last ones, which are never given up.
+    pub fn is_asking_once_more(&self) -> bool {
+        matches!(self.arrivals, Arrivals::Last)
     }
 
     /// Whether a node is free to make a further request.
@@ -88,7 +105,7 @@ impl Workload {
         let node = Some(process).filter(|node| node.index() < self.clients.all.len())?;
         match &mut self.arrivals {
             Arrivals::Light(light) if node.index() == 0 => light.begin(&mut self.clients),
-            Arrivals::Light(_) => None,
+            Arrivals::Light(_) | Arrivals::Last => None,
             Arrivals::Closed(_, due) => Some(Wake { node, at: due[node.index()] }),
             Arrivals::Open(open) => Some(open.next_wake(node)),
         }
@@ -114,10 +131,11 @@ impl Workload {
                 (client.is_ready() && due[node.index()] <= now).then_some(now)
             }
             Arrivals::Open(open) => open.take(node, now, &mut self.clients),
+            Arrivals::Last => (client.is_ready() && client.has_given_up).then_some(now),
         }?;
         self.requests_left -= 1;
         self.clients.update(node, |client| {
-            client.phase = Phase::Waiting;
+            (client.phase, client.has_given_up) = (Phase::Waiting, false);
             client.requests += 1;
         });
         Some(Request { resource: self.clients.draws.resource(node, client.requests), arose })
@@ -140,7 +158,10 @@ impl Workload {
     /// `node` has left the critical section, or has given up. Returns when a request may follow.
     #[inline]
     pub fn exited(&mut self, node: NodeId, now: Time) -> Option<Wake> {
-        self.clients.update(node, |client| client.phase = Phase::Idle);
+        self.clients.update(node, |client| {
+            client.has_given_up = client.phase == Phase::Waiting;
+            client.phase = Phase::Idle;
+        });
         if !self.is_on() {
             return None;
         }
@@ -153,12 +174,14 @@ impl Workload {
                 Some(Wake { node, at })
             }
             Arrivals::Open(open) => Some(open.next_wake(node)),
+            Arrivals::Last => None,
         }
     }
 
     /// `process` has a new status. Returns how many open arrivals are lost by that.
     pub fn set_status(&mut self, process: NodeId, status: Status, now: Time) -> u64 {
-        let Some(&Client { status: was, requests, .. }) = self.clients.all.get(process.index())
+        let Some(&Client { status: was, requests, has_given_up, .. }) =
+            self.clients.all.get(process.index())
         else {
             return 0;
         };
@@ -166,6 +189,7 @@ impl Workload {
         clients.update(node, |client| {
             client.status = status;
             client.phase = if status.is_up() { client.phase } else { Phase::Idle };
+            client.has_given_up &= status.is_up();
         });
         let (wake, lost) = match &mut self.arrivals {
             _ if !is_on || status == Status::Absent => (None, 0),
@@ -181,6 +205,10 @@ impl Workload {
                 let lost = open.follow_status(node, was, now, clients);
                 self.requests_left -= if open.is_closed() { lost } else { 0 };
                 (Some(open.next_wake(node)), lost)
+            }
+            Arrivals::Last => {
+                self.requests_left -= u64::from(has_given_up && !status.is_up());
+                (Some(Wake { node, at: now }), 0)
             }
         };
         clients.wakes.extend(wake);

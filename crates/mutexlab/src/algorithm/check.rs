@@ -69,7 +69,8 @@ impl Simulator for Compare<'_> {
     }
 
     fn command(&self, simulation: &Simulation) -> Option<String> {
-        let Simulation { nodes, entries, cs, latency, network, fault, detector, seed } = simulation;
+        let Simulation { nodes, entries, cs, latency, network, fault, detector, seed, stuck_after } =
+            simulation;
         let values: [(Key, &dyn Display); 7] = [
             (Key::Engine, &Engine::Sim),
             (Key::Nodes, nodes),
@@ -84,6 +85,7 @@ impl Simulator for Compare<'_> {
         values.extend(
             (*detector != Detector::Perfect).then(|| (Key::Detector, detector.to_string())),
         );
+        values.extend(stuck_after.map(|time| (Key::StuckAfter, time.to_string())));
         Some(compare_command(None, self.0.spec(), values, *seed))
     }
 }

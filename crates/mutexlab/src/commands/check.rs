@@ -8,7 +8,7 @@ use mutexlab_check::{
     Budget, Faults, Limit, MAX_PROCESSES, Method, Plan, Report, Victims, overview,
 };
 use mutexlab_core::{About, parse_time};
-use mutexlab_harness::{BadInput, Error, Network, Verdict, refuse};
+use mutexlab_harness::{BadInput, Error, Network, Time, Verdict, refuse};
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
 use super::{memory, output};
@@ -82,6 +82,10 @@ pub struct Args {
     #[arg(long, value_name = "N", help_heading = "Effort")]
     #[arg(value_parser = clap::value_parser!(u64).range(1_000..=1_000_000_000))]
     steps: Option<u64>,
+    /// Where nothing can be proved, how long nobody may enter before a run is stuck. Twice the lock's
+    /// own timeout is added [default: the time of a fixed number of steps]
+    #[arg(long, value_name = "TIME", help_heading = "Effort")]
+    stuck_after: Option<Time>,
     /// The seed of the random schedules and the simulations
     #[arg(long, value_name = "N", default_value_t = Plan::default().seed, help_heading = "Effort")]
     seed: u64,
@@ -228,6 +232,7 @@ impl Args {
             bytes: bytes.try_into().unwrap_or(usize::MAX),
             time: self.max_time,
             jobs: usual.jobs,
+            stuck_after: self.stuck_after,
         };
         let Self { network, timeouts, seed, .. } = *self;
         let steps = self.steps.unwrap_or(Plan::default().steps);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use mutexlab_check::Scenario;
 use mutexlab_harness::options::AlgorithmSpec;
-use mutexlab_harness::{Error, Network, Verdict, refuse};
+use mutexlab_harness::{Error, Network, Time, Verdict, refuse};
 use mutexlab_play::{Server, Session, Verifier};
 
 use super::output;
@@ -35,6 +35,9 @@ pub struct Args {
     /// fifo or unordered [default: unordered, unless the algorithm needs fifo]
     #[arg(long)]
     network: Option<Network>,
+    /// Where nothing can be proved, how long nobody may enter before the run is stuck
+    #[arg(long, value_name = "TIME")]
+    stuck_after: Option<Time>,
     /// Open the scenario at this step [default: its start]
     #[arg(long, value_name = "K", requires = "scenario")]
     step: Option<usize>,
@@ -76,6 +79,7 @@ fn session(lab: &Lab, args: &Args) -> Result<Session, Error> {
     scenario.algorithm = args.algorithm.clone().or(scenario.algorithm);
     scenario.nodes = args.nodes.or(scenario.nodes).or(Some(DEFAULT_NODES));
     scenario.network = args.network.or(scenario.network);
+    scenario.stuck_after = args.stuck_after.or(scenario.stuck_after);
     let located = |error: Error| match &args.scenario {
         Some(path) => error.within(source::name_of(path)),
         None => error,

@@ -97,7 +97,8 @@ impl<'a> Combination<'a> {
         };
         keys::apply(row, &mut setting);
         if let Some((text, origin)) = self.0.get(&Key::StuckAfter) {
-            setting.stuck_after = text.parse().map_err(|error: BadInput| error.within(origin))?;
+            setting.stuck_after =
+                Some(text.parse().map_err(|error: BadInput| error.within(origin))?);
         }
         match (row.planned_entries, row.duration) {
             (Some(_), Some(_)) => refuse!(

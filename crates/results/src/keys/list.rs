@@ -217,8 +217,8 @@ keys! { |row, text, setting|
         }
         StuckAfter {
             flag: "stuck-after" "TIME" OnePerSweep,
-            help: "On processes, how long nobody may enter before a run is stuck. Twice the lock's \
-                   own timeout is added [default: 5s]",
+            help: "How long nobody may enter before a run is stuck. Twice the lock's own timeout \
+                   is added [default: 5s on processes, and otherwise the time of 100,000 steps]",
         }
         Runs {
             flag: "runs" "N" OnePerSweep = "auto",

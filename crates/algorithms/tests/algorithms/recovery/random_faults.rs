@@ -76,7 +76,7 @@ fn what_an_algorithm_claims_to_survive_it_survives() {
 fn beyond_its_claim_it_keeps_the_rules_and_the_run_ends() {
     for algorithm in recovering() {
         let mut violations = 0;
-        let runs = if RETRY_FOR_EVER.contains(&algorithm.about().name) { 6 } else { 20 };
+        let runs = if RETRY_FOR_EVER.contains(&algorithm.about().name) { 12 } else { 20 };
         for seed in 0..runs {
             let mut generator = Generator::new(seed);
             let mut setting = Setting {

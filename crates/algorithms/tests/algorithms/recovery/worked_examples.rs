@@ -64,7 +64,8 @@ fn an_election_waits_for_the_holder_and_loses_no_request() {
     // Node 2 leaves at 56 ms and votes. Node 4 wins, and its own request is the first that it knew.
     // That gap of T is shorter than an ordinary one, and the crash fell before it.
     let run = Run::faulty("central-failover", &with_faults("crash:server@52ms"));
-    run.is(Verdict::Ok).measures(Metric::Recovery, 0.0).measures(Metric::RequestsLost, 0.0);
+    run.is(Verdict::Ok).measures(Metric::RequestsLost, 0.0);
+    run.measures(Metric::Recovery, 2.0).measures(Metric::RecoveryIsBound, 1.0);
     assert_eq!(run.sent("vote"), 4);
 }
 

@@ -28,7 +28,7 @@ impl Controller<'_> {
 
     /// Listens while a running node is in `turn`, for `--stuck-after` at most.
     fn await_turns(&mut self, turn: Turn) -> Result<(), Failure> {
-        let deadline = Instant::now() + Duration::from(self.spec.setting.stuck_after);
+        let deadline = Instant::now() + Duration::from(self.stuck_after());
         let is_awaited =
             |this: &Self, it| this.member(it).turn == turn && this.status(it) == Status::Running;
         while self.processes().any(|it| is_awaited(self, it)) && Instant::now() < deadline {
@@ -45,7 +45,7 @@ impl Controller<'_> {
         }
         let ledgers: Vec<_> = self.processes().map(|process| self.site.ledger(process)).collect();
         let traffic =
-            ledger::traffic(&ledgers, self.counted_from).map_err(cannot("count the messages"))?;
+            ledger::traffic(&ledgers, &self.stages).map_err(cannot("count the messages"))?;
         let mut finished = self.run.finish(&traffic);
         let measurement = &mut finished.observed.measurement;
         measurement.metrics[Metric::Overhead] = overhead_ms;

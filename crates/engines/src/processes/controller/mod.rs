@@ -5,13 +5,13 @@ mod faults;
 mod starting;
 mod turns;
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, bounded};
 use mutexlab_core::NodeId;
 use mutexlab_harness::faults::Status;
-use mutexlab_harness::monitor::Samples;
-use mutexlab_harness::setting::Detector;
+use mutexlab_harness::monitor::{Samples, Stage};
 use mutexlab_harness::{BadInput, Time, bad_input};
 
 use self::turns::Turn;
@@ -26,6 +26,8 @@ use crate::task::{Incarnation, Task, TaskKind};
 
 /// How often the programs and the run's progress are looked at.
 const CHECK_INTERVAL: Time = Time::from_millis(50);
+/// The default of `--stuck-after` on this engine.
+const STUCK_AFTER: Time = Time::from_millis(5_000);
 /// A program that answers faster than this is read has to wait.
 const MAX_LINES_QUEUED: usize = 1_024;
 
@@ -41,10 +43,9 @@ pub struct Controller<'a> {
     origin: Instant,
     /// Whether the run has begun, and has not ended. Only then do faults occur.
     is_driving: bool,
-    longest_timeout: Option<Time>,
     lateness: Samples,
-    /// When the count of messages per entry began, if later than the run.
-    counted_from: Option<ledger::Stamp>,
+    /// When each stage began.
+    stages: BTreeMap<Stage, ledger::Stamp>,
 }
 
 /// One process of the run, through all its incarnations.
@@ -98,9 +99,8 @@ impl<'a> Controller<'a> {
             lines: bounded(MAX_LINES_QUEUED),
             origin: Instant::now(),
             is_driving: false,
-            longest_timeout: None,
             lateness: Samples::default(),
-            counted_from: None,
+            stages: BTreeMap::new(),
         })
     }
 
@@ -184,11 +184,11 @@ impl<'a> Controller<'a> {
     }
 
     fn patience(&self) -> Time {
-        let detection = match self.spec.setting.detector {
-            Detector::Perfect => Time::ZERO,
-            Detector::Timeout(timeout) => timeout,
-        };
-        self.spec.setting.stuck_after + (self.longest_timeout.unwrap_or_default() + detection) * 2
+        self.run.monitor.patience(self.stuck_after())
+    }
+
+    fn stuck_after(&self) -> Time {
+        self.spec.setting.stuck_after.unwrap_or(STUCK_AFTER)
     }
 
     /// The program that failed, and a message about it.

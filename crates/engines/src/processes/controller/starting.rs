@@ -83,7 +83,7 @@ impl Controller<'_> {
     }
 
     fn check_start(&self, process: NodeId, since: Instant, duty: &str) -> Result<(), Failure> {
-        let limit = self.spec.setting.stuck_after * PATIENCES_TO_START;
+        let limit = self.stuck_after() * PATIENCES_TO_START;
         if Time::from(since.elapsed()) <= limit {
             return Ok(());
         }

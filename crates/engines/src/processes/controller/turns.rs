@@ -52,7 +52,10 @@ impl Controller<'_> {
                 next.into_iter().for_each(|task| self.schedule(task));
             }
             TaskKind::GiveUp { request } => self.give_up(node, request, now),
-            TaskKind::EndLoad => self.run.end_load(now),
+            TaskKind::EndLoad => {
+                self.run.end_load(now);
+                self.note_stage();
+            }
             TaskKind::EndFault(change) => {
                 let applied = self.run.end_fault(change, now);
                 self.carry_out(applied)?;
@@ -66,9 +69,7 @@ impl Controller<'_> {
         if self.run.request(node, now).is_none() {
             return;
         }
-        if self.run.monitor.has_begun_counting() && self.counted_from.is_none() {
-            self.counted_from = Some(ledger::now());
-        }
+        self.note_stage();
         self.pass_on_request(node);
         if let Some((patience, task)) =
             self.spec.setting.give_up_after.zip(self.run.give_up_task(node))
@@ -77,8 +78,12 @@ impl Controller<'_> {
         }
     }
 
+    fn note_stage(&mut self) {
+        self.stages.entry(self.run.monitor.stage()).or_insert_with(ledger::now);
+    }
+
     fn give_up(&mut self, node: NodeId, request: u32, now: Time) {
-        if self.run.is_pending(node, request) {
+        if self.run.may_give_up(node, request) {
             let (_, next) = self.run.withdraw(node, now);
             next.into_iter().for_each(|task| self.schedule(task));
         }
@@ -106,10 +111,7 @@ impl Controller<'_> {
             (_, None) => return Err(self.fell_silent(node)),
             (_, Some(Answer::Coordinator(truth))) => self.member_mut(node).is_coordinator = truth,
             (_, Some(Answer::LongestTimeout(length))) => {
-                if self.longest_timeout < Some(length) {
-                    self.longest_timeout = Some(length);
-                    self.run.monitor.watch(now, Event::TimerSet(length));
-                }
+                self.run.monitor.watch(now, Event::TimerSet(length));
             }
             (Turn::Starting(_), Some(Answer::Ready))
             | (Turn::Unlocking, Some(Answer::Unlocked)) => {

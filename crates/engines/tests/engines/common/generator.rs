@@ -42,6 +42,7 @@ impl Generator {
             handle_cost: self.pick(COSTS).parse().unwrap(),
             multicast: self.pick(&[false, true]),
             resources: self.pick(&["1", "1", "1", "3"]).parse().unwrap(),
+            in_lockstep: self.pick(&[false, true]),
             ..Setting::default()
         }
     }
@@ -51,7 +52,7 @@ impl Generator {
         let mut setting = self.setting(about);
         setting.entries = self.pick(&[5, ENTRIES, ENTRIES, 90]);
         if self.below(3) == 0 {
-            setting.duration = Some(setting.planned_time());
+            setting.duration = Some(setting.planned_time() + Time::from_millis(150));
         }
         if self.below(8) == 0 {
             setting.load = "poisson:400/s".parse().unwrap();

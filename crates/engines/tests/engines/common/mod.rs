@@ -24,10 +24,11 @@ pub fn parse<T: FromStr<Err = BadInput>>(text: &str) -> T {
     text.parse().unwrap()
 }
 
-/// A hundred entries by five saturated nodes, with faults that are separated by spaces.
+/// A hundred entries by five saturated nodes, with faults that are separated by spaces. They start
+/// together, so that the run can be worked out by hand.
 pub fn with_faults(faults: &str) -> Setting {
     let faults = faults.split_whitespace().map(parse).collect();
-    Setting { nodes: 5, entries: 100, faults, ..Setting::default() }
+    Setting { nodes: 5, entries: 100, faults, in_lockstep: true, ..Setting::default() }
 }
 
 /// A run that takes a few hundredths of a second on threads.

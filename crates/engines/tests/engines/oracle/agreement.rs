@@ -124,7 +124,8 @@ impl Comparison {
 
     fn messages(&mut self, run: &History, trace: &Trace, measured: &Measurement) {
         self.figures("the run", &measured.metrics, messages::of_run(run, trace));
-        let (all, (counted, entries)) = (messages::sent(trace, 0), messages::counted(run, trace));
+        let (all, (counted, entries)) =
+            (messages::sent(&trace.steps, trace), messages::counted(run, trace));
         for kind in all.iter().map(|message| message.kind).collect::<BTreeSet<_>>() {
             let total = measured.messages_by_kind.iter().find(|it| it.0 == kind);
             let expected = exactly(all.iter().filter(|it| it.kind == kind).count());
@@ -147,8 +148,8 @@ impl Comparison {
                 vec![(Metric::Messages, exactly(sent.count()))],
             );
         }
-        let starts_late = messages::first_counted(run).is_some();
-        self.note("messages counted from a lone request", starts_late);
+        let starts_late = messages::window(run).is_some();
+        self.note("messages counted in the window", starts_late);
         self.note("messages counted over the whole run", !starts_late);
     }
 
@@ -173,8 +174,9 @@ impl Comparison {
             run.first_disturbance.is_some() && run.first_disturbance == run.end_of_warm_up;
         self.note("a disturbance in warm-up", is_cut_short);
         self.note("a disturbance after warm-up", run.first_disturbance > run.end_of_warm_up);
-        self.note("a recovery", is_positive(Metric::Recovery));
-        self.note("nothing to recover from", recovery == Some(0.0));
+        let is_bound = measured.metrics[Metric::RecoveryIsBound];
+        self.note("a recovery", is_bound == Some(0.0));
+        self.note("nothing to recover from", is_bound == Some(1.0));
         self.note("no recovery", recovery.is_none());
         self.note("a node shut out of a lock that serves", is_stuck && recovery.is_some());
         let is_reduced = measured.metrics[Metric::Availability].is_some_and(|share| share < 1.0);

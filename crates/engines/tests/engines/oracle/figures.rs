@@ -112,12 +112,14 @@ pub fn utilization(run: &History, lock: usize) -> Option<f64> {
 
 fn fairness(run: &History) -> Option<f64> {
     let entries_of = |node| {
-        run.requests.iter().filter(|it| it.node == node && it.entered.is_some()).count() as f64
+        run.requests.iter().filter(|it| it.node == node && run.is_measured(it, it.entered)).count()
+            as f64
     };
     let entries: Vec<f64> = (0..run.setting.active_nodes()).map(entries_of).collect();
     let sum: f64 = entries.iter().sum();
     let squares: f64 = entries.iter().map(|count| count * count).sum();
-    ratio(sum * sum, entries.len() as f64 * squares).filter(|_| run.setting.load != Load::Light)
+    let shows_shares = run.setting.load != Load::Light && sum >= entries.len() as f64;
+    ratio(sum * sum, entries.len() as f64 * squares).filter(|_| shows_shares)
 }
 
 fn most_overtakes(run: &History) -> Option<f64> {

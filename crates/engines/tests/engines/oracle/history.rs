@@ -167,13 +167,9 @@ impl History {
     /// The first request after warm-up, if no disturbance cuts that short.
     pub fn first_warm_request(&self) -> Option<Request> {
         let Setting { nodes, entries, duration, .. } = self.setting;
-        match duration {
-            None => self.requests.get(nodes.max(entries as usize / 10)).copied(),
-            Some(duration) => {
-                let is_late = |it: &&Request| self.time(it.issued) * 10 >= duration;
-                self.requests.iter().skip(nodes).find(is_late).copied()
-            }
-        }
+        let skipped = if duration.is_some() { nodes } else { nodes.max(entries as usize / 10) };
+        let is_late = |it: &&Request| self.time(it.issued) >= self.setting.warm_up().time;
+        self.requests.iter().skip(skipped).find(is_late).copied()
     }
 
     /// Whether means and percentiles cover the part of `request` that ends at `end`. After a disturbance

@@ -1,48 +1,66 @@
 //! The counts of messages, from a run's trace.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use mutexlab_core::NodeId;
+use mutexlab_harness::Event;
 use mutexlab_harness::rows::Metric;
-use mutexlab_harness::trace::{Cause, Trace, TracedMessage};
+use mutexlab_harness::trace::{Cause, Step, Trace, TracedMessage};
 
-use super::history::{History, Request};
+use super::history::{History, Index};
 use super::{Figures, exactly, ratio};
 
-/// The request from which messages per entry are counted; `None` for the whole run.
-pub fn first_counted(run: &History) -> Option<usize> {
-    let warm = run.first_warm_request()?.issued;
-    let is_alone = |request: &Request| {
-        run.requests.iter().filter(|it| it.is_pending_after(request.issued)).count() == 1
-    };
-    let rank = run.requests.iter().position(|it| it.issued >= warm && is_alone(it))?;
-    let is_early = (rank as u64) < run.setting.planned_entries() / 2;
-    (is_early
-        && run.first_disturbance.is_none_or(|disturbance| run.requests[rank].issued < disturbance))
-    .then_some(rank)
+/// The events between which messages are counted, if the run has such a window.
+pub fn window(run: &History) -> Option<Range<Index>> {
+    let opens = run.first_warm_request()?.issued;
+    let closes = *run.find(|event| event == Event::LoadOff).first()?;
+    let is_disturbed = run.first_disturbance.is_some_and(|disturbance| disturbance < opens);
+    (!is_disturbed && entries_in(run, opens..closes) > 0).then_some(opens..closes)
 }
 
-/// The messages between different processes that were sent from step `first` on.
-pub fn sent(trace: &Trace, first: usize) -> Vec<&TracedMessage> {
-    let indices = trace.steps[first..].iter().flat_map(|step| &step.sent);
+fn entries_in(run: &History, events: Range<Index>) -> usize {
+    run.requests.iter().filter(|it| it.entered.is_some_and(|at| events.contains(&at))).count()
+}
+
+/// The messages between different processes that were sent in `steps`.
+pub fn sent<'a>(steps: &[Step], trace: &'a Trace) -> Vec<&'a TracedMessage> {
+    let indices = steps.iter().flat_map(|step| &step.sent);
     indices.map(|&index| &trace.messages[index]).filter(|it| it.from != it.to).collect()
 }
 
 /// The messages and the number of entries that figures per entry cover.
 pub fn counted<'a>(run: &History, trace: &'a Trace) -> (Vec<&'a TracedMessage>, f64) {
-    let rank = first_counted(run);
-    let mut requests = (0..trace.steps.len()).filter(|&it| trace.steps[it].cause == Cause::Request);
-    let step = rank.map_or(0, |rank| requests.nth(rank).unwrap());
-    let entries = run.requests[rank.unwrap_or(0)..].iter().filter(|it| it.entered.is_some());
-    (sent(trace, step), entries.count() as f64)
+    let is_exact = sent(&trace.steps, trace).len().is_multiple_of(entries_in(run, 0..Index::MAX));
+    within(window(run).filter(|_| !is_exact), run, trace)
+}
+
+fn within<'a>(
+    events: Option<Range<Index>>,
+    run: &History,
+    trace: &'a Trace,
+) -> (Vec<&'a TracedMessage>, f64) {
+    let Some(events) = events else {
+        return (sent(&trace.steps, trace), entries_in(run, 0..Index::MAX) as f64);
+    };
+    let requests = (0..trace.steps.len()).filter(|&it| trace.steps[it].cause == Cause::Request);
+    let requests: Vec<usize> = requests.collect();
+    let first = requests[run.requests.partition_point(|it| it.issued < events.start)];
+    let end = match run.setting.duration {
+        Some(duration) => trace.steps.partition_point(|step| step.at < Some(duration)),
+        None => *requests.last().unwrap(),
+    };
+    (sent(&trace.steps[first..end], trace), entries_in(run, events) as f64)
 }
 
 pub fn of_run(run: &History, trace: &Trace) -> Figures {
-    let (all, (counted, entries)) = (sent(trace, 0), counted(run, trace));
+    let (all, (counted, entries)) = (sent(&trace.steps, trace), counted(run, trace));
     let per_entry = |count: usize| ratio(count as f64, entries);
     let links: BTreeSet<_> =
         all.iter().map(|it| (it.from.min(it.to), it.from.max(it.to))).collect();
-    let traffic = |process| all.iter().filter(|it| it.from == process || it.to == process).count();
+    let (steady, _) = within(window(run), run, trace);
+    let traffic =
+        |process| steady.iter().filter(|it| it.from == process || it.to == process).count();
     let busiest = NodeId::all(trace.initial_states.len()).map(traffic).max().unwrap();
     let local = run.setting.geography.as_ref().map(|places| {
         let region = |process| places.region_of(process, run.setting.nodes);
@@ -55,7 +73,7 @@ pub fn of_run(run: &History, trace: &Trace) -> Figures {
         (Metric::LocalMessagesPerEntry, local.and_then(per_entry).into()),
         (Metric::RemoteMessagesPerEntry, remote.and_then(per_entry).into()),
         (Metric::LinksUsed, exactly(links.len())),
-        (Metric::BusiestShare, ratio(busiest as f64, 2.0 * all.len() as f64).into()),
+        (Metric::BusiestShare, ratio(busiest as f64, 2.0 * steady.len() as f64).into()),
     ];
     if !run.setting.faults.is_empty() {
         let losses = trace.steps.iter().filter(|step| matches!(step.cause, Cause::Lose(_)));

@@ -6,7 +6,7 @@ use mutexlab_harness::rows::Metric;
 use mutexlab_harness::{Event, Time};
 
 use super::figures::locks;
-use super::history::{History, Request};
+use super::history::{History, Index, Request};
 use super::{Figures, exactly, ratio};
 
 /// What the faults did, in counts.
@@ -52,17 +52,19 @@ fn stale_writes(run: &History) -> Option<f64> {
 pub fn service(run: &History, control: &History) -> Figures {
     let waiters = run.left_waiting();
     let unserved = waiters.iter().filter(|it| run.runs_after(it.node, run.last()));
+    let recovery = recovery(run, control);
     vec![
-        (Metric::Recovery, recovery(run, control).map(Time::millis).into()),
+        (Metric::Recovery, recovery.map(|(time, _)| time.millis()).into()),
+        (Metric::RecoveryIsBound, recovery.map(|(_, is_bound)| f64::from(is_bound)).into()),
         (Metric::Availability, availability(run, control).into()),
         (Metric::NodesLeft, exactly(run.nodes_left().len())),
         (Metric::NodesUnserved, exactly(unserved.count())),
     ]
 }
 
-/// For each entry, the intervals since the entry before it in which the entrant waited and no
+/// For each entry `after` an event, the intervals since the entry before it in which the entrant waited and no
 /// running node was inside. If the entrant was down meanwhile, those that it passes stand in for it.
-fn gaps(run: &History) -> Vec<Vec<Range<Time>>> {
+fn gaps(run: &History, after: Index) -> Vec<Vec<Range<Time>>> {
     let mut gaps = Vec::new();
     for lock in locks(run) {
         let entries = run.entries(lock);
@@ -77,7 +79,8 @@ fn gaps(run: &History) -> Vec<Vec<Range<Time>>> {
             let waiters: Vec<_> = run.requests.iter().filter(stands_in).chain([entrant]).collect();
             let is_wanted = |now| waiters.iter().any(|it| it.is_waiting_after(now));
             let idle = (previous..entry).filter(|&now| is_wanted(now) && !is_in_use(now));
-            gaps.push(idle.map(|now| run.time(now)..run.time(now + 1)).collect());
+            let gap = idle.map(|now| run.time(now)..run.time(now + 1)).collect();
+            gaps.extend((entry > after).then_some(gap));
             previous = entry;
         }
     }
@@ -88,8 +91,8 @@ fn length(gap: &[Range<Time>]) -> Time {
     gap.iter().fold(Time::ZERO, |sum, interval| sum + (interval.end - interval.start))
 }
 
-fn longest_gap(run: &History) -> Time {
-    gaps(run).iter().map(|gap| length(gap)).max().unwrap_or_default()
+fn longest_gap(run: &History, after: Index) -> Time {
+    gaps(run, after).iter().map(|gap| length(gap)).max().unwrap_or_default()
 }
 
 /// The longest time from issue to entry.
@@ -98,7 +101,8 @@ fn longest_wait(run: &History) -> Time {
     run.requests.iter().filter_map(wait).max().unwrap_or_default()
 }
 
-fn recovery(run: &History, control: &History) -> Option<Time> {
+/// Also says whether it is only a bound.
+fn recovery(run: &History, control: &History) -> Option<(Time, bool)> {
     let waiters = run.left_waiting();
     let is_passed = |waiter: &Request| {
         run.entries(waiter.lock).iter().any(|it| run.time(it.issued) > run.time(waiter.issued))
@@ -106,20 +110,38 @@ fn recovery(run: &History, control: &History) -> Option<Time> {
     if waiters.len() == run.nodes_left().len() || !waiters.iter().all(is_passed) {
         return None;
     }
-    let (faults, ordinary) = (run.fault_times(), longest_gap(control) * 2);
-    let mut longest = Time::ZERO;
-    for gap in gaps(run) {
-        let spans_a_fault = gap.iter().any(|part| faults.iter().any(|at| part.contains(at)));
-        if spans_a_fault || length(&gap) > ordinary {
-            longest = longest.max(length(&gap));
-        }
-    }
-    Some(longest)
+    let ordinary = longest_gap(control, control.end_of_warm_up.unwrap_or(Index::MAX));
+    let faults = run.fault_times();
+    let gaps = gaps(run, run.find(|it| it == Event::Fault).first().copied().unwrap_or(Index::MAX));
+    let longest = gaps.iter().map(|gap| length(gap)).fold(ordinary, Time::max);
+    let spans_a_fault =
+        |gap: &[Range<Time>]| gap.iter().any(|part| faults.iter().any(|at| part.contains(at)));
+    let is_known = longest > longest_gap(control, 0) * 2
+        || gaps.iter().any(|it| length(it) == longest && spans_a_fault(it));
+    Some((longest, !is_known))
+}
+
+/// The intervals in which `request` waited and no running node was inside its lock, up to `end`.
+fn idle_waits(run: &History, request: &Request, end: Time) -> Vec<Range<Time>> {
+    let entries = run.entries(request.lock);
+    let is_idle = |&now: &Index| {
+        request.is_waiting_after(now)
+            && !entries.iter().any(|it| it.is_inside_after(now) && run.runs_after(it.node, now))
+    };
+    let events: Vec<Index> = (request.issued..=run.last()).filter(is_idle).collect();
+    let until = |last: Index| if last == run.last() { end } else { run.time(last + 1) };
+    let stretches = events.chunk_by(|a, b| a + 1 == *b);
+    stretches.map(|it| run.time(it[0])..until(it[it.len() - 1])).collect()
 }
 
 fn availability(run: &History, control: &History) -> Option<f64> {
+    if run.requests.iter().all(|it| it.entered.is_none()) {
+        return (!run.left_waiting().is_empty()).then_some(0.0);
+    }
     let stops_early = !run.left_waiting().is_empty() || run.nodes_left().is_empty();
     let end = if stops_early { run.length().max(control.length()) } else { run.length() };
+    let ordinary = control.requests.iter().flat_map(|it| idle_waits(control, it, control.length()));
+    let longest_idle = ordinary.map(|it| it.end - it.start).max().unwrap_or_default();
     let patience = longest_wait(control);
     let (mut ran, mut unserved) = (Time::ZERO, Time::ZERO);
     for node in 0..run.setting.active_nodes() {
@@ -127,9 +149,11 @@ fn availability(run: &History, control: &History) -> Option<f64> {
         ran += end - run.time_in(Time::ZERO, end, |now| !run.runs_after(node, now));
     }
     for request in &run.requests {
-        unserved += run.time_in(run.time(request.issued) + patience, end, |now| {
-            request.is_waiting_after(now) && run.runs_after(request.node, now)
-        });
+        let waits = |now| request.is_waiting_after(now) && run.runs_after(request.node, now);
+        let overdue = run.time_in(run.time(request.issued) + patience, end, waits);
+        let idle = idle_waits(run, request, end).into_iter();
+        let idle = idle.map(|it| run.time_in(it.start + longest_idle, it.end.min(end), waits));
+        unserved += overdue.max(idle.fold(Time::ZERO, |sum, time| sum + time));
     }
     ratio(unserved.millis(), ran.millis()).map(|share| 1.0 - share)
 }

@@ -16,7 +16,7 @@ const HELP: [(Key, &str); 5] = [
         "The number of requests, over all nodes [default: 2 for each node, or more if the run \
          would end before the last fault]",
     ),
-    (Key::Seed, "The seed of the run [default: 1]"),
+    (Key::Seed, "Draw the run of `compare` with this seed. Without it, the nodes start together"),
     (Key::Title, "The heading of the diagram"),
 ];
 /// Accepted, so that a command from `compare` can be pasted, but with nothing to choose.

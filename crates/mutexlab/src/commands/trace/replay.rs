@@ -32,6 +32,7 @@ fn override_header(scenario: &mut Scenario, flag: &str, value: &str) -> Result<(
         _ if flag == Key::ALGORITHMS => scenario.algorithm = Some(value.parse()?),
         Ok(Key::Nodes) => scenario.nodes = Some(value.trim().parse().map_err(not_a_count)?),
         Ok(Key::Network) => scenario.network = Some(value.parse()?),
+        Ok(Key::StuckAfter) => scenario.stuck_after = Some(value.parse()?),
         Ok(Key::Title) => scenario.title = Some(value.to_owned()),
         _ => {
             refuse!("is for a simulated run, and a scenario spells out its steps; drop one of them")

@@ -27,6 +27,9 @@ pub fn simulate(lab: &Lab, flags: &RunFlags) -> Result<Run, Error> {
             "a trace shows one run; give one algorithm, one value for each flag, and no --runs"
         );
     };
+    // A seed names a run of `compare`. Without one, the picture is the textbook's.
+    let in_lockstep = !flags.typed.contains_key(Key::Seed.name());
+    let setting = &Setting { in_lockstep, ..Setting::clone(setting) };
     let trace =
         if [Key::Entries, Key::Duration].iter().any(|key| flags.typed.contains_key(key.name())) {
             drawable(algorithm, setting, seed)?
