@@ -38,3 +38,17 @@ fn a_waiter_that_crashes_hides_no_overtake() {
         assert_eq!(run.metrics[Metric::MaxOvertakes], Some(1.0));
     }
 }
+
+#[test]
+fn a_fencing_number_must_be_above_that_of_the_entry_before_it() {
+    let out_of_order = |numbers: &[Option<u64>]| {
+        let node = NodeId::new(0);
+        let visit = |&fence| [request(0, 0), Event::Enter { node, fence }, Event::Exit(node)];
+        let events = numbers.iter().flat_map(visit).map(|event| (0, event));
+        watch(&Setting::default(), events).metrics[Metric::FencingFaults]
+    };
+    assert_eq!(out_of_order(&[None, None]), None);
+    assert_eq!(out_of_order(&[0, 1, 7].map(Some)), Some(0.0));
+    // The second 5 repeats and the 2 falls. The 3 rises again.
+    assert_eq!(out_of_order(&[5, 5, 2, 3].map(Some)), Some(2.0));
+}

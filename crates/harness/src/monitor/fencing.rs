@@ -10,16 +10,28 @@ pub(super) struct Fencing {
     holders: Vec<(NodeId, u64)>,
     /// The highest number that each resource has seen.
     highest: Vec<u64>,
+    /// The number of the latest entry to each lock that had one.
+    latest: Vec<Option<u64>>,
+    /// How many entries had a number that was not above the one before, once any had a number.
+    pub out_of_order: Option<u64>,
     /// How many writes were refused, once there has been any.
     pub stale_writes: Option<u64>,
 }
 
 impl Fencing {
     pub fn new(resources: usize) -> Self {
-        Self { holders: Vec::new(), highest: vec![0; resources], stale_writes: None }
+        Self {
+            holders: Vec::new(),
+            highest: vec![0; resources],
+            latest: vec![None; resources],
+            out_of_order: None,
+            stale_writes: None,
+        }
     }
 
-    pub fn enter(&mut self, node: NodeId, number: u64) {
+    pub fn enter(&mut self, node: NodeId, resource: Resource, number: u64) {
+        let before = self.latest[resource.index()].replace(number);
+        *self.out_of_order.get_or_insert(0) += u64::from(Some(number) <= before);
         self.holders.push((node, number));
     }
 

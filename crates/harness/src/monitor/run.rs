@@ -177,7 +177,7 @@ impl<'a> RunMonitor<'a> {
         }
         self.parts.entered(self.setting, node, self.resource_of(node), &entry);
         if let Some(number) = fence {
-            self.fencing.enter(node, number);
+            self.fencing.enter(node, self.resource_of(node), number);
         }
         if let Some(outages) = &mut self.outages {
             outages.enter(node, &self.faults, now);
@@ -405,6 +405,7 @@ impl RunMonitor<'_> {
         let withdrawn = self.withdrawals.as_ref().map(|it| it.count as f64);
         run.metrics[Metric::RequestsWithdrawn] =
             withdrawn.filter(|&count| count > 0.0 || setting.give_up_after.is_some());
+        run.metrics[Metric::FencingFaults] = self.fencing.out_of_order.map(|it| it as f64);
         if self.counts_overlaps() {
             run.metrics[Metric::Overlaps] = Some(self.overlaps as f64);
             run.metrics[Metric::StaleWrites] = self.fencing.stale_writes.map(|it| it as f64);
