@@ -15,7 +15,7 @@ baseline = "central"
 engine = "sim"
 load = "saturated"
 entries = 200
-runs = 3
+runs = 5
 
 [[sweep]]
 name = "size"
@@ -118,7 +118,7 @@ async function placeOf(page, text) {
 
 test("a point gives its value and interval, by pointer, touch and keyboard", async () => {
   // Ricart and Agrawala need 2(N − 1) messages in every run.
-  const expected = (nodes) => `ricart-agrawala, ${nodes} nodes: ${2 * (nodes - 1)} (the same in all 3 runs)`;
+  const expected = (nodes) => `ricart-agrawala, ${nodes} nodes: ${2 * (nodes - 1)} (the same in all 5 runs)`;
   const says = async (page, text) => {
     const said = await page.locator("#reading:visible").textContent();
     assert.ok(said.startsWith(text), said);

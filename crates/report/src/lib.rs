@@ -8,6 +8,7 @@ mod axis;
 mod chart;
 mod curve;
 mod drawing;
+mod figure;
 mod findings;
 mod page;
 mod remarks;

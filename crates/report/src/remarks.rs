@@ -3,10 +3,16 @@
 use mutexlab_harness::rows::{Engine, Metric};
 use mutexlab_results::{Results, Summary};
 
+pub(crate) const UNFAIR: &str = "A lock that is marked unfair kept some nodes out for much of a \
+    run. That flatters its figures, so it is not ranked by any of them.";
+pub(crate) const BOUND: &str = "A recovery time “under” a figure could not be told from an \
+    ordinary gap between entries in some run. The figure is only an upper bound.";
+
 /// What a reader of the figures must know, each with its subject.
 pub(crate) fn remarks(
     results: &Results,
 ) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
+    let any = |test: fn(&Summary) -> bool| results.summaries().iter().any(test);
     let faulty = || results.summaries().iter().filter(|summary| !summary.row.faults.is_empty());
     let has_allowance =
         faulty().any(|it| it.row.engine != Engine::Sim && it.get(Metric::Timeout).is_some());
@@ -20,11 +26,19 @@ pub(crate) fn remarks(
             "Where requests were given up, waits and response times are only those of the requests \
              that were served. Such a row is not ranked by them.",
         )),
-        (results.manifest().is_format_1() && faulty().next().is_some()).then_some((
-            "Faults",
-            "These results are in format 1, which has no recovery time or availability as they are \
-             defined now. It has the time from a fault to the next entry by any node, and the share \
-             of time in which the lock was not stalled. Run the experiment again to measure them.",
+        any(Summary::is_unfair).then_some(("Unfair", UNFAIR)),
+        any(|it| it.detailed_status().has_bad_fencing).then_some((
+            "Fencing",
+            "Where fencing is out of order, a node entered with a number that was not above that \
+             of the entry before it.",
+        )),
+        any(|it| it.is_bound(Metric::Recovery) && it.get(Metric::Recovery).is_some())
+            .then_some(("Recovery", BOUND)),
+        results.manifest().is_outdated().then_some((
+            "Older results",
+            "These results are in an older format. Their nodes all started together, so a figure \
+             can rest on that one order. They have no recovery time or availability as those are \
+             defined now. Run the experiment again to measure them.",
         )),
     ];
     remarks.into_iter().flatten()

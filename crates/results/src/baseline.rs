@@ -1,11 +1,22 @@
-//! Paired differences between each algorithm and the chosen baseline.
+//! Paired differences between two settings, and when they count.
 
 use std::fmt;
 
 use mutexlab_harness::rows::Metric;
 
-use crate::comparison::{Candidate, Comparison, more_is_better, significant};
+use crate::comparison::{Candidate, Comparison, more_is_better};
 use crate::statistics::Estimate;
+
+/// The fewest runs that decide anything. A figure that takes one of two values by chance takes the
+/// same one in all of three runs one time in four, and then its interval has no width.
+pub const FEWEST_RUNS: usize = 5;
+
+/// The smallest difference that counts, as a share of the larger figure. The start and end of a run
+/// shift figures by less than this in the same way every time, which no interval can reveal.
+pub const SIGNIFICANCE_MARGIN: f64 = 0.005;
+
+/// The share of the larger figure that a difference must be known to stay within, to be a tie.
+pub const TIE_MARGIN: f64 = 0.05;
 
 /// The metrics by which algorithms are judged against each other.
 pub const JUDGED: [Metric; 7] = [
@@ -56,11 +67,11 @@ impl<'a> Comparison<'a> {
 }
 
 impl Pair<'_, '_> {
-    /// The difference in `metric`, if both compete in it and the algorithm decides it.
+    /// The difference in `metric`, if both compete in it.
     pub fn difference(&self, metric: Metric) -> Option<Difference> {
         let both_compete =
             [self.rival, self.baseline].iter().all(|it| it.summary.competes_in(metric));
-        if !both_compete || self.rival.summary.is_dictated(metric) {
+        if !both_compete {
             return None;
         }
         let differences = self.rival.summary.paired_differences(self.baseline.summary, metric);
@@ -82,14 +93,17 @@ impl Difference {
     /// How the rival did.
     pub fn outcome(&self) -> PairedOutcome {
         let Self { metric, pairs, baseline, estimate } = *self;
-        if pairs < 2 {
-            PairedOutcome::NotEnoughRuns
-        } else if !significant(estimate, baseline, baseline + estimate.value) {
+        let Some(half) = estimate.ci95.filter(|_| pairs >= FEWEST_RUNS) else {
+            return PairedOutcome::NotEnoughRuns;
+        };
+        let (size, larger) = (estimate.value.abs(), baseline.max(baseline + estimate.value));
+        if size > half.max(SIGNIFICANCE_MARGIN * larger) {
+            let is_better = (estimate.value > 0.0) == more_is_better(metric);
+            if is_better { PairedOutcome::Better } else { PairedOutcome::Worse }
+        } else if size + half <= TIE_MARGIN * larger {
             PairedOutcome::Tie
-        } else if (estimate.value > 0.0) == more_is_better(metric) {
-            PairedOutcome::Better
         } else {
-            PairedOutcome::Worse
+            PairedOutcome::NotEnoughRuns
         }
     }
 }
@@ -101,9 +115,9 @@ pub enum PairedOutcome {
     Better,
     /// Significantly worse.
     Worse,
-    /// The difference is small, or could be chance.
+    /// Neither, and the difference is known to be small.
     Tie,
-    /// One pair of runs says nothing of chance.
+    /// The difference could be chance, and could be large.
     NotEnoughRuns,
 }
 

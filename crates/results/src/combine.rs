@@ -19,7 +19,7 @@ pub(crate) fn combine<'a>(
     }
     let mut samples = runs.filter_map(|metrics| metrics[metric]);
     match metric.combine() {
-        Combine::Mean => Estimate::mean(&samples.collect::<Vec<_>>()),
+        Combine::Mean => Some(Estimate::mean(&Vec::from_iter(samples))?.within_range_of(metric)),
         Combine::Max => samples.reduce(f64::max).map(Estimate::plain),
         Combine::Same => samples.next().map(Estimate::plain),
     }

@@ -3,15 +3,11 @@
 use indexmap::IndexMap;
 use mutexlab_harness::rows::Metric;
 
+use crate::baseline::{Pair, PairedOutcome};
 use crate::detection::{DetectionClass, FaultDetection};
 use crate::group::group_by;
 use crate::keys::SettingRow;
-use crate::statistics::Estimate;
 use crate::summary::Summary;
-
-/// The smallest difference that counts, as a share of the larger figure. The start and end of a run
-/// shift figures by less than this in the same way every time, which no interval can reveal.
-pub const SIGNIFICANCE_MARGIN: f64 = 0.005;
 
 /// A setting under the name that tables and charts give it.
 #[derive(Clone, Debug)]
@@ -39,23 +35,22 @@ pub enum Outcome<'c, 'a> {
         /// The second best.
         next: &'c Candidate<'a>,
     },
-    /// The best, then those that cannot be told from it.
+    /// The best, then those that are known to be close to it.
     Tie(Vec<&'c Candidate<'a>>),
-    /// The best of single runs, which say nothing of chance.
-    TooFewRuns(&'c Candidate<'a>),
-    /// Fewer than two settings are comparable and have the figure.
+    /// The runs cannot tell whether the one that led is better than the rest, or close to them.
+    TooFewRuns {
+        /// The one with the best mean.
+        best: &'c Candidate<'a>,
+        /// The one with the second best.
+        next: &'c Candidate<'a>,
+    },
+    /// Fewer than two settings compete, or their figures cannot be set against each other.
     NothingToCompare,
 }
 
 /// Whether more of `metric` is better.
 pub(crate) fn more_is_better(metric: Metric) -> bool {
     matches!(metric, Metric::Throughput | Metric::Fairness | Metric::Availability)
-}
-
-/// Whether a paired `difference` between figures of size `a` and `b` is real, and large enough.
-pub(crate) fn significant(difference: Estimate, a: f64, b: f64) -> bool {
-    difference.excludes_zero()
-        && difference.value.abs() > SIGNIFICANCE_MARGIN * a.abs().max(b.abs())
 }
 
 impl<'a> Comparison<'a> {
@@ -68,7 +63,10 @@ impl<'a> Comparison<'a> {
     pub fn outcome(&self, metric: Metric) -> Outcome<'_, 'a> {
         // Every time under a fault holds the outage, and so whatever the recovery rests on.
         let is_count = matches!(metric, Metric::MessagesPerEntry | Metric::RemoteMessagesPerEntry);
-        if !is_count && self.recovering().len() > 1 {
+        let under_faults = self.candidates.iter().map(|it| it.summary);
+        let under_faults =
+            under_faults.filter(|it| it.is_comparable() && !it.row.faults.is_empty());
+        if !is_count && group_by(under_faults, |it| FaultDetection::of(it).class()).len() > 1 {
             return Outcome::NothingToCompare;
         }
         outcome(self.candidates.iter(), metric)
@@ -99,19 +97,22 @@ pub fn outcome<'c, 'a>(
     let mut ranked: Vec<_> =
         comparable.filter_map(|e| Some((e, e.summary.value(metric)?))).collect();
     ranked.sort_by(|(_, a), (_, b)| (sign * a).total_cmp(&(sign * b)));
-    let [(best, best_value), (next, _), ..] = ranked[..] else { return Outcome::NothingToCompare };
-    if best.summary.is_dictated(metric) {
-        return Outcome::Tie(ranked.into_iter().map(|(candidate, _)| candidate).collect());
+    let ranked: Vec<&Candidate> = ranked.into_iter().map(|(candidate, _)| candidate).collect();
+    let [best, next, ..] = ranked[..] else { return Outcome::NothingToCompare };
+    // Nothing is known to beat a figure that may be anything under its bound.
+    if ranked[1..].iter().any(|rival| rival.summary.is_bound(metric)) {
+        return Outcome::NothingToCompare;
     }
-    let mut tied = vec![best];
-    for &(rival, value) in &ranked[1..] {
-        let differences = rival.summary.paired_differences(best.summary, metric);
-        let Some(lead) = Estimate::mean(&differences).filter(|lead| lead.ci95.is_some()) else {
-            return Outcome::TooFewRuns(best);
-        };
-        if !(sign * lead.value > 0.0 && significant(lead, value, best_value)) {
-            tied.push(rival);
+    let mut last_tied = 0;
+    for (place, &rival) in ranked.iter().enumerate().skip(1) {
+        match (Pair { rival, baseline: best }).difference(metric).map(|it| it.outcome()) {
+            Some(PairedOutcome::Worse) => {}
+            Some(PairedOutcome::Tie) => last_tied = place,
+            _ => return Outcome::TooFewRuns { best, next },
         }
     }
-    if tied.len() == 1 { Outcome::Winner { best, next } } else { Outcome::Tie(tied) }
+    match last_tied {
+        0 => Outcome::Winner { best, next },
+        _ => Outcome::Tie(ranked[..=last_tied].to_vec()),
+    }
 }

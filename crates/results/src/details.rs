@@ -114,7 +114,10 @@ fn parts<'a>(all: impl Iterator<Item = &'a Part>, overloaded: bool) -> Vec<PartS
     let summarize = |((name, region), runs): ((&str, &str), Vec<&Metrics>)| {
         let figures = Metric::OF_PARTS.iter().filter_map(|&metric| {
             let estimate = combine(metric, runs.iter().copied(), overloaded)?;
-            Some((metric, Estimate { value: rounded(estimate.value), ..estimate }))
+            Some((
+                metric,
+                Estimate { value: rounded(estimate.value), ..estimate }.within_range_of(metric),
+            ))
         });
         PartSummary { name: name.into(), region: region.into(), figures: figures.collect() }
     };

@@ -31,8 +31,10 @@ mod status;
 mod summary;
 mod sweep;
 
-pub use baseline::{Difference, JUDGED, Pair, PairedOutcome};
-pub use comparison::{Candidate, Comparison, Outcome, SIGNIFICANCE_MARGIN, outcome};
+pub use baseline::{
+    Difference, FEWEST_RUNS, JUDGED, Pair, PairedOutcome, SIGNIFICANCE_MARGIN, TIE_MARGIN,
+};
+pub use comparison::{Candidate, Comparison, Outcome, outcome};
 pub use details::{Details, MessageKind, PartSummary, TimeSlice};
 pub use detection::{DetectionClass, FaultDetection};
 pub use folder::{Folder, FolderError, join_shards, read_finished, save_finished};

@@ -12,7 +12,7 @@ use crate::shard::Shard;
 
 /// The version of the files of a result folder. It rises when a reader of the old ones would go
 /// wrong, not when a column or a file is added.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 /// The contents of `manifest.toml`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,11 +86,11 @@ impl Manifest {
         Ok(toml::from_str(&text).map_err(damaged)?)
     }
 
-    /// Whether its `recovery_ms` and `availability` are the [retired] ones.
+    /// Whether its `recovery_ms` and `availability` are [retired] ones.
     ///
     /// [retired]: mutexlab_harness::rows::Metric::RETIRED
-    pub fn is_format_1(&self) -> bool {
-        self.mutexlab_format == 1
+    pub fn is_outdated(&self) -> bool {
+        self.mutexlab_format < FORMAT
     }
 
     pub(crate) fn to_toml(&self) -> String {
@@ -102,6 +102,10 @@ impl Manifest {
         if self.tool_version != other.tool_version {
             let (own, other) = (&self.tool_version, &other.tool_version);
             return Some(format!("runs made by mutexlab {own}, not {other}"));
+        }
+        if self.mutexlab_format != other.mutexlab_format {
+            let (own, other) = (self.mutexlab_format, other.mutexlab_format);
+            return Some(format!("runs saved in format {own}, not {other}"));
         }
         if self.fingerprint != other.fingerprint {
             return Some("a different experiment".to_owned());

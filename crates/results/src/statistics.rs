@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use mutexlab_harness::rows::Metric;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// A figure made from independent runs.
@@ -9,7 +10,7 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 pub struct Estimate {
     /// The figure.
     pub value: f64,
-    /// Half the width of its 95% interval; none from a single run, or for a maximum.
+    /// Half the width of its 95% interval; none for a maximum, or from too few runs.
     pub ci95: Option<f64>,
 }
 
@@ -31,9 +32,11 @@ impl Estimate {
         Some(Self { value, ci95 })
     }
 
-    /// Whether the interval lies wholly on one side of zero.
-    pub(crate) fn excludes_zero(self) -> bool {
-        self.ci95.is_some_and(|half| self.value.abs() > half)
+    /// The same, without an interval that takes in values which `metric` cannot have. Student's
+    /// interval does that when the runs are too few for their spread.
+    pub(crate) fn within_range_of(self, metric: Metric) -> Self {
+        let [low, high] = self.ends();
+        if low < 0.0 || (metric.is_share() && high > 1.0) { Self::plain(self.value) } else { self }
     }
 
     /// The ends of the interval, which are the figure itself if there is none.

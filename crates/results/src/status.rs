@@ -68,6 +68,18 @@ pub struct DetailedStatus {
     pub failed_runs: Option<(usize, usize)>,
     /// The nodes that stuck runs left waiting.
     pub unserved: Option<Unserved>,
+    /// Whether the lock passed, but kept some nodes out for much of a run.
+    pub is_unfair: bool,
+    /// Whether a fencing number repeated or fell.
+    pub has_bad_fencing: bool,
+}
+
+impl DetailedStatus {
+    /// Whether a figure must not be shown without it.
+    pub fn is_warning(self) -> bool {
+        let has_passed = matches!(self.status, Status::Ok | Status::PartlyOccurred);
+        !has_passed || self.is_unfair || self.has_bad_fencing
+    }
 }
 
 /// How many nodes the stuck runs of a setting left waiting.
@@ -89,10 +101,12 @@ impl fmt::Display for DetailedStatus {
         }
         match self.unserved {
             Some(Unserved { least, most, nodes }) if least < most => {
-                write!(f, ": {least} to {most} of {nodes}")
+                write!(f, ": {least} to {most} of {nodes}")?;
             }
-            Some(Unserved { most, nodes, .. }) => write!(f, ": {most} of {nodes}"),
-            None => Ok(()),
+            Some(Unserved { most, nodes, .. }) => write!(f, ": {most} of {nodes}")?,
+            None => {}
         }
+        let marks = [(self.is_unfair, "unfair"), (self.has_bad_fencing, "fencing out of order")];
+        marks.iter().filter(|(applies, _)| *applies).try_for_each(|(_, it)| write!(f, ", {it}"))
     }
 }

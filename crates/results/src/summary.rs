@@ -1,7 +1,7 @@
 //! The runs of one setting, and the figures that they make together.
 
 use mutexlab_harness::rows::{Measurement, Metric, Metrics};
-use mutexlab_harness::{Time, Verdict};
+use mutexlab_harness::{Basis, Time, Verdict};
 
 use crate::combine::combine;
 use crate::details::Details;
@@ -9,6 +9,9 @@ use crate::keys::SettingRow;
 use crate::plan::PlannedSetting;
 use crate::statistics::Estimate;
 use crate::status::{DetailedStatus, Status, Unserved};
+
+/// Below this fairness, the entries are as if made by about half of the nodes, or fewer.
+const UNFAIR: f64 = 0.55;
 
 /// One setting with all that was measured in it.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +33,8 @@ pub struct RunResult {
     pub seed: u64,
     /// How it ended.
     pub verdict: Verdict,
+    /// What the verdict `stuck` rests on. Runs that were saved in format 1 or 2 do not say.
+    pub basis: Option<Basis>,
     /// What went wrong, as a clause; empty if nothing did.
     pub finding: String,
     /// When that was, if it is known.
@@ -44,6 +49,7 @@ impl RunResult {
         Self {
             seed,
             verdict: measurement.verdict(),
+            basis: finding.and_then(|finding| finding.basis),
             finding: finding.map(|finding| finding.story.clone()).unwrap_or_default(),
             finding_at_ms: finding.and_then(|finding| finding.at).map(Time::millis),
             metrics: measurement.metrics.clone(),
@@ -65,8 +71,13 @@ impl Summary {
 
     /// A metric over all the runs that have a value for it.
     pub fn get(&self, metric: Metric) -> Option<Estimate> {
-        // The mean of the runs that recovered would flatter a lock that sometimes never does.
-        if metric == Metric::Recovery && self.runs.iter().any(|run| run.metrics[metric].is_none()) {
+        let is_void = match metric.successor() {
+            Metric::Recovery | Metric::Availability if self.no_fault_occurred() => true,
+            // The mean of the runs that recovered would flatter a lock that sometimes never does.
+            Metric::Recovery => self.runs.iter().any(|run| run.metrics[metric].is_none()),
+            _ => false,
+        };
+        if is_void {
             return None;
         }
         combine(metric, self.runs.iter().map(|run| &run.metrics), self.overloaded())
@@ -77,6 +88,11 @@ impl Summary {
         Some(self.get(metric)?.value)
     }
 
+    /// Whether its figure for `metric` is only known to be under the value given.
+    pub fn is_bound(&self, metric: Metric) -> bool {
+        metric == Metric::Recovery && self.value(Metric::RecoveryIsBound) > Some(0.0)
+    }
+
     /// The closed form of a metric, if the algorithm has one here.
     pub fn expected(&self, metric: Metric) -> Option<f64> {
         self.value(metric.closed_form()?)
@@ -85,6 +101,12 @@ impl Summary {
     /// The worst verdict of any run.
     pub fn verdict(&self) -> Verdict {
         self.runs.iter().map(|run| run.verdict).max().unwrap_or(Verdict::Ok)
+    }
+
+    /// What that verdict rests on, if it is `stuck`. A proof in one run is enough.
+    pub fn basis(&self) -> Option<Basis> {
+        let verdict = self.verdict();
+        self.runs.iter().filter(|run| run.verdict == verdict).filter_map(|run| run.basis).min()
     }
 
     /// Whether arrivals outran the lock in any run.
@@ -102,10 +124,19 @@ impl Summary {
         !self.row.faults.is_empty() && self.value(Metric::FaultsStruck) == Some(0.0)
     }
 
-    /// Whether the setting, and not the algorithm, decides `metric`: a lock that keeps up with open
-    /// arrivals serves them at their own rate.
-    pub(crate) fn is_dictated(&self, metric: Metric) -> bool {
-        metric == Metric::Throughput && self.row.load.rate().is_some()
+    /// Whether the lock passed, but kept some nodes out for much of a run. Every figure gains by
+    /// that: a lock that is never handed over needs no time and no messages for it.
+    pub fn is_unfair(&self) -> bool {
+        let figure = |metric| self.value(metric).unwrap_or(0.0);
+        let nodes = (self.row.nodes - self.row.idle) as f64;
+        // Only at saturation do unequal shares show the lock, and not the demand.
+        let nodes_left = self.value(Metric::NodesLeft).unwrap_or(nodes);
+        let is_hogged = self.row.load.is_saturated()
+            && self.value(Metric::Fairness).is_some_and(|it| it * nodes < UNFAIR * nodes_left);
+        // A hundred rounds, and more than the warm-up. A fault can do that to a node under any lock.
+        let is_passed_over = self.row.faults.is_empty()
+            && figure(Metric::MaxOvertakes) > (100.0 * nodes).max(figure(Metric::Entries) / 10.0);
+        self.is_comparable() && (is_hogged || is_passed_over)
     }
 
     /// The verdict, or what is to be said in its place.
@@ -140,6 +171,8 @@ impl Summary {
                 most,
                 nodes,
             }),
+            is_unfair: self.is_unfair(),
+            has_bad_fencing: self.value(Metric::FencingFaults) > Some(0.0),
         }
     }
 
@@ -153,11 +186,17 @@ impl Summary {
         self.value(Metric::RequestsWithdrawn) > Some(0.0)
     }
 
-    /// Whether it may be ranked by `metric`. Giving up the longest waits is no way to shorten them.
-    pub fn competes_in(&self, metric: Metric) -> bool {
+    /// Whether its figure for `metric` leaves out the waits of requests that were given up.
+    pub fn omits_waits(&self, metric: Metric) -> bool {
         use Metric::{ResponseMean, WaitMax, WaitMean, WaitP50, WaitP99};
-        let is_wait = matches!(metric, WaitMean | WaitP50 | WaitP99 | WaitMax | ResponseMean);
-        self.is_comparable() && !(is_wait && self.gave_up())
+        matches!(metric, WaitMean | WaitP50 | WaitP99 | WaitMax | ResponseMean) && self.gave_up()
+    }
+
+    /// Whether it may be ranked by `metric`.
+    pub fn competes_in(&self, metric: Metric) -> bool {
+        // A lock that keeps up with open arrivals serves them at their own rate.
+        let is_dictated = metric == Metric::Throughput && self.row.load.rate().is_some();
+        self.is_comparable() && !self.is_unfair() && !self.omits_waits(metric) && !is_dictated
     }
 
     /// The first run that ended with its worst verdict, unless that is `ok`.

@@ -99,6 +99,8 @@ metrics! {
     ExpectedThroughput "expected_throughput_per_s" Same "Expected throughput" "entries/s",
     Format1Recovery "format_1_recovery_ms" Mean "Time from a fault to the next entry" "ms",
     Format1Availability "format_1_availability" Mean "Share of time in which the lock was not stalled" "",
+    Format2Recovery "format_2_recovery_ms" Mean "Longest unusual gap between entries" "ms",
+    Format2Availability "format_2_availability" Mean "Share of time without an unusual wait" "",
 }
 
 impl Metric {
@@ -116,9 +118,25 @@ impl Metric {
     /// The largest [`LateShare`](Self::LateShare) of a run that counts as undisturbed.
     pub const MOST_LATE_SHARE: f64 = 0.05;
 
-    /// The metrics that only folders of format 1 have, each with the one whose column it had there.
-    pub const RETIRED: [(Self, Self); 2] =
-        [(Self::Format1Recovery, Self::Recovery), (Self::Format1Availability, Self::Availability)];
+    /// The metrics that only folders of an older format have: that format, the metric, and the one
+    /// whose column it had there.
+    pub const RETIRED: [(u32, Self, Self); 4] = [
+        (1, Self::Format1Recovery, Self::Recovery),
+        (1, Self::Format1Availability, Self::Availability),
+        (2, Self::Format2Recovery, Self::Recovery),
+        (2, Self::Format2Availability, Self::Availability),
+    ];
+
+    /// The metric that has taken this one's place if it is retired, and otherwise itself.
+    pub fn successor(self) -> Self {
+        Self::RETIRED.iter().find(|(_, retired, _)| *retired == self).map_or(self, |it| it.2)
+    }
+
+    /// Whether it lies between 0 and 1.
+    pub fn is_share(self) -> bool {
+        use Metric::{Availability, BusiestShare, Fairness, Utilization};
+        matches!(self.successor(), Availability | BusiestShare | Fairness | Utilization)
+    }
 
     /// The metric that holds this one's closed form.
     pub const fn closed_form(self) -> Option<Self> {

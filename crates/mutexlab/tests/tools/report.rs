@@ -70,6 +70,17 @@ fn a_figure_has_the_chosen_rows_names_and_size_in_each_format() {
 }
 
 #[test]
+fn a_lock_that_leaves_nodes_out_wins_nothing_and_the_terminal_says_so() {
+    let command =
+        "compare -a redlock,central --load saturated --engine sim --entries 500 --no-save";
+    let table = Sandbox::new().stdout(command, 0);
+    let mut rows = table.lines().filter(|line| line.starts_with("redlock")).peekable();
+    assert!(rows.peek().is_some(), "{table}");
+    assert!(rows.all(|row| row.contains("ok, unfair") && !row.contains('*')), "{table}");
+    assert!(table.contains("kept some nodes out"), "{table}");
+}
+
+#[test]
 fn the_commands_of_a_failed_cell_repeat_and_trace_that_very_failure() {
     let sandbox = Sandbox::new();
     sandbox.write("m.csv", "from,west,east\nwest,,4\neast,2,\n");

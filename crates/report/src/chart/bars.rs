@@ -9,6 +9,7 @@ use super::layout::{Body, panel_width};
 use super::rows::{Aside, Frame, RowContent, RowPanel, RowPlace, no_figure};
 use crate::drawing::colour::INK;
 use crate::drawing::{Drawing, Font, Plot, Scale, Styles, extremes};
+use crate::figure::{Figure, NO_INTERVAL};
 
 pub(super) struct Bars {
     pub metric: Metric,
@@ -72,7 +73,11 @@ impl RowContent for Bars {
                 verdict
             };
         };
-        let mut text = rough(estimate.value);
+        let Figure { prefix, lacks_interval, .. } = Figure::new(estimate, summary, self.metric);
+        let mut text = format!("{prefix}{}", rough(estimate.value));
+        if lacks_interval {
+            text += &format!("\u{a0}{NO_INTERVAL}");
+        }
         // Beyond the mark, a lone figure would pass for the closed form's.
         if let Some(expected) = self.expected(summary).filter(|it| estimate.value < 0.98 * it) {
             text += &format!(" ({})", rough(expected));
@@ -80,7 +85,7 @@ impl RowContent for Bars {
         let after = estimate.ends()[1].max(self.expected(summary).unwrap_or(0.0));
         match self.verdict(summary, after) {
             verdict if verdict.text.is_empty() => Aside { text, font: Font::LABEL, after },
-            verdict => Aside { text: format!("{text} {}", verdict.text), ..verdict },
+            verdict => Aside { text: format!("{text}, {}", verdict.text), ..verdict },
         }
     }
 

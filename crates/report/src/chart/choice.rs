@@ -4,11 +4,13 @@ use indexmap::IndexSet;
 use mutexlab_harness::names::in_words;
 use mutexlab_harness::rows::{Engine, Metric};
 use mutexlab_results::factor::{self, Factor};
-use mutexlab_results::{Candidate, Comparison, FaultDetection, JUDGED, Outcome, Sweep, group_by};
+use mutexlab_results::{
+    Candidate, Comparison, FaultDetection, JUDGED, Outcome, Summary, Sweep, group_by,
+};
 use mutexlab_text::figure::capitalized;
 
 use super::draft::{Draft, Outline, Section, slug};
-use super::figures::figure;
+use super::figures::has_figure;
 use super::layout::Body;
 use super::lines::LinePanel;
 use super::panels::{engines_together, having, panels};
@@ -26,11 +28,13 @@ const MOST_PANELS: usize = 2 * PANELS_A_CHART;
 /// The most panels that any other kind of chart gets.
 const FEW_PANELS: usize = 4;
 
-const WITH_FAULTS: [Metric; 7] = [
+const WITH_FAULTS: [Metric; 9] = [
     Metric::Recovery,
     Metric::Availability,
     Metric::Format1Recovery,
     Metric::Format1Availability,
+    Metric::Format2Recovery,
+    Metric::Format2Availability,
     Metric::Throughput,
     Metric::WaitP99,
     Metric::MessagesPerEntry,
@@ -122,19 +126,33 @@ fn line_charts<'s>(
     );
     let outline = Outline { rank: 2 * rank, is_secondary: rank > 0, ..outline };
     let most = if rank == 0 { MOST_PANELS } else { FEW_PANELS };
-    pages(outline, groups.iter().filter_map(panel).collect(), most, move |styles, room, page| {
+    let panels = worth_drawing(groups.iter().map(panel).collect(), LinePanel::summaries, metric);
+    pages(outline, panels, most, move |styles, room, page| {
         lines::draw(styles, room, page, &x_title, metric)
     })
 }
 
 fn bar_charts<'s>(panels: &[RowPanel<'s>], metric: Metric) -> Vec<Draft<'s>> {
-    let panels = having(panels, |summary| figure(summary, metric).is_some());
+    let panels = worth_drawing(panels.to_vec(), RowPanel::summaries, metric);
     let Some(first) = panels.first() else { return Vec::new() };
     let title = metric_title(metric, &first.rows[0].summary.row);
     let outline = Outline::new(Section::Figures, file_name(metric), title);
     pages(outline, panels, MOST_PANELS, move |styles, room, page| {
         bars::draw(styles, room, page, metric)
     })
+}
+
+/// The panels that have a figure and, if any has, those in which a failure took its place.
+fn worth_drawing<'s, P>(
+    mut panels: Vec<P>,
+    summaries: fn(&P) -> Vec<&'s Summary>,
+    metric: Metric,
+) -> Vec<P> {
+    let has_figure = |panel: &P| has_figure(&summaries(panel), metric);
+    let has_failure = |panel: &P| summaries(panel).iter().any(|it| !it.is_comparable());
+    let is_drawn = panels.iter().any(has_figure);
+    panels.retain(|panel| is_drawn && (has_figure(panel) || has_failure(panel)));
+    panels
 }
 
 fn map_chart<'s>(sweep: &'s Sweep, metric: Metric) -> Option<Draft<'s>> {

@@ -6,6 +6,8 @@ use mutexlab_results::{Estimate, SettingRow, Status, Summary};
 use mutexlab_text::figure::{capitalized, counted, decimals_for, grouped, rough, trimmed};
 
 use crate::drawing::{Font, Scale, extremes};
+use crate::figure::Figure;
+use crate::remarks::{BOUND, UNFAIR};
 use crate::table::metric_title;
 
 /// Whether `metric` counts the harm of a failure, so that the runs that failed are its very point.
@@ -14,10 +16,16 @@ pub(super) fn counts_harm(metric: Metric) -> bool {
     matches!(metric, Overlaps | StaleWrites | NodesUnserved | RequestsLost | RequestsWithdrawn)
 }
 
-/// The figure to draw. A run that failed has few worth showing, but an overloaded one may.
+/// The figure to draw. A run that failed has few worth showing, unless that is what a fault did.
 pub(super) fn figure(summary: &Summary, metric: Metric) -> Option<Estimate> {
-    let passed = summary.verdict() == Verdict::Ok;
-    summary.get(metric).filter(|_| counts_harm(metric) || (passed && !summary.no_fault_occurred()))
+    let is_expected = summary.verdict() == Verdict::Ok || !summary.row.faults.is_empty();
+    let is_drawn = counts_harm(metric) || (is_expected && !summary.no_fault_occurred());
+    summary.get(metric).filter(|_| is_drawn)
+}
+
+/// Whether any of `summaries` has a figure to draw.
+pub(super) fn has_figure(summaries: &[&Summary], metric: Metric) -> bool {
+    summaries.iter().any(|summary| figure(summary, metric).is_some())
 }
 
 /// A metric as the title of an axis.
@@ -48,10 +56,12 @@ pub(super) fn status_font(status: Status) -> Font {
 pub(super) fn reading(summary: &Summary, metric: Metric) -> String {
     let value = figure(summary, metric).map(|estimate| {
         let (decimals, runs) = (decimals_for(estimate.value, 4), summary.runs.len());
-        let value = format!("{} {}", trimmed(estimate.value, decimals), metric.unit());
+        let Figure { prefix, lacks_interval, .. } = Figure::new(estimate, summary, metric);
+        let value = format!("{prefix}{} {}", trimmed(estimate.value, decimals), metric.unit());
         let interval = match (estimate.ci95, estimate.ends().map(|end| grouped(end, decimals))) {
             (Some(0.0), _) => format!("the same in all {runs} runs"),
             (Some(_), [low, high]) => format!("95% interval {low} to {high}, {runs} runs"),
+            (None, _) if lacks_interval => format!("{runs} runs, too few for an interval"),
             (None, _) => format!("{}, no interval", counted(runs, "run")),
         };
         let expected = summary.expected(metric).map(|it| format!(" Closed form {}.", rough(it)));
@@ -61,11 +71,12 @@ pub(super) fn reading(summary: &Summary, metric: Metric) -> String {
     if parts.is_empty() { "no figure.".to_owned() } else { parts.join(" ") }
 }
 
-/// The verdict of a setting that is not comparable, and what happened.
+/// The verdict of a setting if it is a warning, and what happened.
 pub(super) fn trouble(summary: &Summary) -> Option<String> {
     let story = summary.worst_run().map(|run| format!("{}.", capitalized(&run.finding)));
     let story = story.as_deref().unwrap_or(summary.status().meaning());
-    (!summary.is_comparable()).then(|| format!("{}. {story}", summary.detailed_status()))
+    let status = summary.detailed_status();
+    status.is_warning().then(|| format!("{status}. {story}"))
 }
 
 /// What a reader must know of the figures of `metric` in `summaries`.
@@ -77,9 +88,22 @@ pub(super) fn notes(summaries: &[&Summary], metric: Metric) -> Vec<String> {
             any(&|it| it.runs.len() > 1),
             "Error bars are 95% intervals over runs, where they are wide enough to see.",
         ),
-        (any(&|it| it.is_comparable() && !it.competes_in(metric)), SERVED_ONLY),
     ];
-    notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()).collect()
+    let notes = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note));
+    notes.chain(caveats(summaries, metric)).map(String::from).collect()
+}
+
+/// The part of that which goes with a figure for a paper too.
+pub(super) fn caveats(summaries: &[&Summary], metric: Metric) -> Vec<&'static str> {
+    let drawn = || summaries.iter().filter(|summary| figure(summary, metric).is_some());
+    let lacks_interval = |it: &&Summary| Figure::of(it, metric).is_some_and(|it| it.lacks_interval);
+    let caveats = [
+        (drawn().any(lacks_interval), "Some figures have too few runs for an error bar."),
+        (drawn().any(|it| it.omits_waits(metric)), SERVED_ONLY),
+        (drawn().any(|it| it.is_unfair()), UNFAIR),
+        (drawn().any(|it| it.is_bound(metric)), BOUND),
+    ];
+    caveats.into_iter().filter_map(|(applies, caveat)| applies.then_some(caveat)).collect()
 }
 
 pub(super) const SERVED_ONLY: &str =

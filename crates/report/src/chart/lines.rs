@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use mutexlab_harness::rows::Metric;
 use mutexlab_results::Summary;
 
-use super::figures::{self, Spread, axis_title, figure, scales, titled};
+use super::figures::{self, Spread, axis_title, scales, titled};
 use super::layout::{Body, panel_titles, panel_width};
 use super::series::Series;
 use crate::axis::Position;
@@ -40,8 +40,8 @@ pub(super) struct Frame<'f> {
 
 impl<'a> LinePanel<'a> {
     /// Leaves out what is off the scale and has nothing to show, as light load has no
-    /// synchronization delay. None if nothing has a figure.
-    pub fn new(title: String, mut curves: Vec<Curve<'a>>, metric: Metric) -> Option<Self> {
+    /// synchronization delay.
+    pub fn new(title: String, mut curves: Vec<Curve<'a>>, metric: Metric) -> Self {
         for Curve { steps, .. } in &mut curves {
             steps.retain(|Step { position, summary, .. }| {
                 position.number().is_some()
@@ -50,8 +50,7 @@ impl<'a> LinePanel<'a> {
             });
         }
         curves.retain(|curve| !curve.steps.is_empty());
-        let panel = Self { title, curves };
-        panel.summaries().iter().any(|summary| figure(summary, metric).is_some()).then_some(panel)
+        Self { title, curves }
     }
 
     fn steps(&self) -> impl Iterator<Item = &Step<'a>> {

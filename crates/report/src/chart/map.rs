@@ -36,7 +36,7 @@ pub(super) fn draw(styles: &Styles, width: f64, panels: &[MapPanel], metric: Met
     map.legend.sort_by_key(|(_, style)| style.series);
     map.legend.dedup();
     let key = "A coloured cell has a winner, significantly better than every other, or the only \
-               algorithm that can be ranked there. A grey cell is a tie.";
+               algorithm that can be ranked there. A grey cell is a tie, and “?” means too few runs to tell.";
     let thinned =
         map.is_thinned.then_some("Some sizes or loads are left out; the CSV files have all.");
     let notes = [key].into_iter().chain(thinned).map(String::from).collect();
@@ -95,16 +95,14 @@ impl Map<'_> {
             match (comparison.outcome(self.metric), comparison.last_standing(self.metric)) {
                 (Outcome::Winner { best, .. }, _) | (_, Some(best)) => (vec![best], &*best.name),
                 (Outcome::Tie(tied), _) => (tied, "tie"),
-                (Outcome::TooFewRuns(_), _) => (Vec::new(), "1 run"),
+                (Outcome::TooFewRuns { .. }, _) => (Vec::new(), "?"),
                 (Outcome::NothingToCompare, _) => (Vec::new(), "–"),
             };
         let names = in_words(marked.iter().map(|candidate| &candidate.name));
         let said = match marked[..] {
             [] => "no winner can be named.".to_owned(),
             [best] => format!("{names}, at {}", reading(best.summary, self.metric)),
-            [best, ..] => {
-                format!("a tie between {names}, at {}", reading(best.summary, self.metric))
-            }
+            _ => format!("a tie between {names}."),
         };
         marked.sort_by_key(|candidate| candidate.summary.setting);
         let mut styles: Vec<Style> = marked.iter().map(|it| self.styles.of(&it.name)).collect();

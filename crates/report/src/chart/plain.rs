@@ -6,7 +6,7 @@ use mutexlab_harness::{BadInput, bad_input, refuse};
 use mutexlab_results::{Candidate, Results, Sweep, factor};
 
 use super::bars::Bars;
-use super::figures::{SERVED_ONLY, Spread, figure, titled};
+use super::figures::{Spread, caveats, figure, has_figure, titled};
 use super::layout::Sheet;
 use super::lines::{Frame, LinePanel};
 use super::rows::{Row, RowPanel};
@@ -84,9 +84,7 @@ impl PlainFigure {
             Some(x) => self.lines(&mut sheet, &sweeps, catalogue, &x, &y_title)?,
             None => (self.bars(&sweeps, catalogue, &y_title)?, Vec::new()),
         };
-        let gave_up =
-            results.summaries().iter().any(|it| it.is_comparable() && !it.competes_in(metric));
-        notes.extend(gave_up.then_some(SERVED_ONLY));
+        notes.extend(caveats(&Vec::from_iter(results.summaries()), metric));
         let panels = [panel];
         sheet.panels(&panels);
         let svg = sheet.to_svg(&panels, &y_title, PIXEL_MM, "mm");
@@ -119,8 +117,10 @@ impl PlainFigure {
         }
         let styles = &self.line_styles(&lines, catalogue);
         let curves = lines.into_iter().map(|line| line.curve).collect();
-        let panel =
-            LinePanel::new(String::new(), curves, metric).ok_or_else(|| nothing_to_draw(metric))?;
+        let panel = LinePanel::new(String::new(), curves, metric);
+        if !has_figure(&panel.summaries(), metric) {
+            return Err(nothing_to_draw(metric));
+        }
         let Spread { values, reach } = Spread::of(&panel.summaries(), metric);
         let y = Scale::for_lines(&values, reach, self.y_spacing);
         if self.y_spacing == Some(Spacing::Log) && !y.log {

@@ -59,10 +59,11 @@ pub(super) struct Frame<'f> {
 }
 
 impl Aside {
-    /// The verdict of a setting that is not comparable, and nothing for any other.
+    /// The verdict of a setting if it is a warning, and otherwise nothing.
     pub fn verdict(summary: &Summary, after: f64) -> Self {
-        let text = (!summary.is_comparable()).then(|| summary.detailed_status().to_string());
-        Self { text: text.unwrap_or_default(), font: status_font(summary.status()), after }
+        let status = summary.detailed_status();
+        let text = status.is_warning().then(|| status.to_string());
+        Self { text: text.unwrap_or_default(), font: status_font(status.status), after }
     }
 }
 

@@ -26,7 +26,7 @@ pub(crate) fn findings(results: &Results, sweeps: &[Sweep]) -> Vec<Topic> {
         }));
     }
     topics.push(checks::against_baseline(sweeps, results.manifest().baseline.as_deref()));
-    topics.push(checks::cross_checks(sweeps));
+    topics.push(checks::cross_checks(results, sweeps));
     topics.retain(|topic| !topic.statements.is_empty());
     topics
 }

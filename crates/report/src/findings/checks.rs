@@ -3,9 +3,10 @@
 use mutexlab_harness::Verdict;
 use mutexlab_harness::names::in_words;
 use mutexlab_harness::rows::{Engine, Metric};
-use mutexlab_harness::setting::Demand;
 use mutexlab_results::factor::{self, Factor};
-use mutexlab_results::{Candidate, FaultDetection, JUDGED, Pair, PairedOutcome, Sweep, group_by};
+use mutexlab_results::{
+    Candidate, FaultDetection, JUDGED, Pair, PairedOutcome, Results, Sweep, group_by,
+};
 use mutexlab_text::figure::{capitalized, counted, rough, trimmed};
 
 use super::topic::{Statement, Topic};
@@ -13,8 +14,6 @@ use super::topic::{Statement, Topic};
 /// How near to its closed form a figure must be to count as agreeing.
 const AGREEMENT: f64 = 0.02;
 
-/// Below this fairness, the entries are as if made by fewer than half of the nodes.
-const UNFAIR: f64 = 0.5;
 /// More settings than this are counted, and not named.
 const MOST_NAMED: usize = 3;
 
@@ -51,7 +50,7 @@ fn some_of(settings: &[InSweep]) -> String {
     }
 }
 
-/// Failures that no injected fault explains, overload, unequal shares, and threads that ran late.
+/// Failures that no injected fault explains, overload, and threads that ran late.
 pub(super) fn trouble(sweeps: &[Sweep]) -> Topic {
     let failed = everyone(sweeps).filter(|(_, candidate)| {
         candidate.summary.verdict() != Verdict::Ok && candidate.summary.row.faults.is_empty()
@@ -89,7 +88,6 @@ pub(super) fn trouble(sweeps: &[Sweep]) -> Topic {
         );
         statements.push(Statement::new("Overloaded", text));
     }
-    statements.extend(unfair(sweeps));
     let late: Vec<_> = everyone(sweeps).filter(|(_, it)| it.summary.ran_late()).collect();
     if !late.is_empty() {
         let text = format!(
@@ -100,25 +98,6 @@ pub(super) fn trouble(sweeps: &[Sweep]) -> Topic {
         statements.push(Statement::new("Late", text));
     }
     Topic { heading: "What went wrong".to_owned(), statements }
-}
-
-/// A lock that a few nodes keep to themselves has short percentiles, which hide the others' waits.
-fn unfair(sweeps: &[Sweep]) -> Option<Statement> {
-    let is_unfair = |(_, Candidate { summary, .. }): &InSweep| {
-        let has_equal_demand =
-            *summary.row.demand == Demand::Uniform && summary.row.faults.is_empty();
-        let is_low = summary.value(Metric::Fairness).is_some_and(|it| it < UNFAIR);
-        has_equal_demand && is_low && summary.is_comparable()
-    };
-    let settings: Vec<_> = everyone(sweeps).filter(is_unfair).collect();
-    let waits = settings.iter().filter_map(|(_, it)| it.summary.value(Metric::WaitMax));
-    let longest = rough(waits.reduce(f64::max)?);
-    let text = format!(
-        "a few nodes made most of the entries in {}. The p99 wait there can hide how long the \
-         others waited, which was up to {longest} ms.",
-        some_of(&settings)
-    );
-    Some(Statement::new("Unfair", text))
 }
 
 /// In how many settings each algorithm differs significantly from the baseline.
@@ -147,8 +126,7 @@ pub(super) fn against_baseline(sweeps: &[Sweep], baseline: Option<&str>) -> Topi
             [PairedOutcome::Better, PairedOutcome::Worse].into_iter().filter_map(side).collect();
         let text = match sides.join("; ") {
             text if !text.is_empty() => text,
-            _ if side(PairedOutcome::Tie).is_some() => "a tie".to_owned(),
-            _ => "not enough runs".to_owned(),
+            _ => "not shown to be better or worse".to_owned(),
         };
         Statement::new(name, text + ".")
     };
@@ -177,11 +155,9 @@ pub(crate) fn engine_pairs<'s, 'a>(sweeps: &'s [Sweep<'a>]) -> Vec<[&'s Candidat
     engine_pairs.collect()
 }
 
-pub(super) fn cross_checks(sweeps: &[Sweep]) -> Topic {
-    let all_ok = everyone(sweeps).all(|(_, candidate)| candidate.summary.verdict() == Verdict::Ok);
-    let runs =
-        counted(everyone(sweeps).map(|(_, candidate)| candidate.summary.runs.len()).sum(), "run");
-    let held = format!("in {runs}, no two nodes were inside at once and none was left waiting.");
+pub(super) fn cross_checks(results: &Results, sweeps: &[Sweep]) -> Topic {
+    let all_ok = results.failures().next().is_none();
+    let held = "in every run, no two nodes were inside at once and none was left waiting.";
     let statements = [all_ok.then(|| Statement::new("Safety and progress", held)), theory(sweeps)];
     let pairs = group_by(engine_pairs(sweeps), |[real, _]| real.summary.row.engine.to_string());
     let engines = pairs.iter().map(|(engine, pairs)| engine_gaps(engine, pairs));
@@ -227,13 +203,15 @@ fn engine_gaps(engine: &str, engine_pairs: &[[&Candidate; 2]]) -> Option<Stateme
         });
         let mut gaps: Vec<f64> = gaps.collect();
         gaps.sort_by(f64::total_cmp);
-        let [middle, widest] = [gaps.get(gaps.len() / 2)?, gaps.last()?].map(|&gap| percent(gap));
+        let widest = *gaps.last()?;
+        let median = gaps[(gaps.len() - 1) / 2].midpoint(gaps[gaps.len() / 2]);
+        let [middle, widest] = [median, widest].map(percent);
         Some(format!("{middle} in {} (at most {widest})", metric.title().to_lowercase()))
     };
     let metrics = [Metric::MessagesPerEntry, Metric::SyncDelayP50, Metric::Throughput];
     let ranges: Vec<String> = metrics.into_iter().filter_map(range).collect();
     let text = format!(
-        "over {}, the typical gap is {}.",
+        "over {}, the median gap is {}.",
         counted(engine_pairs.len(), "setting"),
         in_words(&ranges)
     );

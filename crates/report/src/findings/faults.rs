@@ -5,8 +5,7 @@ use mutexlab_harness::names::in_words;
 use mutexlab_harness::rows::Metric;
 use mutexlab_results::factor::{self, Factor};
 use mutexlab_results::{
-    Candidate, Comparison, DetectionClass, FaultDetection, Outcome, Status, Sweep, group_by,
-    outcome,
+    Candidate, Comparison, DetectionClass, FaultDetection, Status, Sweep, group_by,
 };
 
 use super::phrases::{figure, names};
@@ -70,7 +69,7 @@ fn endings(comparison: &Comparison) -> String {
     sentences.join(" ")
 }
 
-/// The recovery times of those that rest on the same `class` of thing, quickest first.
+/// The recovery times of those that rest on the same `class` of thing, the lowest first.
 fn recovery(class: &DetectionClass, candidates: &[&Candidate]) -> String {
     let time =
         |candidate: &Candidate| candidate.summary.value(Metric::Recovery).unwrap_or(f64::MAX);
@@ -86,9 +85,5 @@ fn recovery(class: &DetectionClass, candidates: &[&Candidate]) -> String {
     let told = times
         .iter()
         .map(|(time, alike)| format!("{time} for {}", in_words(alike.iter().map(|e| &e.name))));
-    let quickest = match outcome(candidates.iter().copied(), Metric::Recovery) {
-        Outcome::Winner { best, .. } => format!(" Of these, {} is the quickest.", best.name),
-        _ => String::new(),
-    };
-    format!("With {class}, recovery took {}.{quickest}", Vec::from_iter(told).join("; "))
+    format!("With {class}, recovery took {}.", Vec::from_iter(told).join("; "))
 }

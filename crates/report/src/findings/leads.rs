@@ -41,7 +41,7 @@ impl<'s> Lead<'s> {
                 tied.sort_by_key(|candidate| candidate.summary.setting);
                 Self::Tie { always: tied.iter().map(|e| &*e.name).collect(), others: false }
             }
-            Outcome::TooFewRuns(_) => Self::TooFewRuns,
+            Outcome::TooFewRuns { .. } => Self::TooFewRuns,
             Outcome::NothingToCompare => match comparison.last_standing(metric) {
                 Some(only) => Self::Alone(&only.name),
                 None if comparison.candidates.iter().any(|it| it.summary.is_comparable()) => {
@@ -71,9 +71,9 @@ impl<'s> Lead<'s> {
             Self::Winner(name) => (*name).to_owned(),
             Self::Tie { always, others: false } => format!("a tie between {}", in_words(always)),
             Self::Tie { always, others: true } => format!("ties that include {}", in_words(always)),
-            Self::Alone(name) => format!("{name}, which alone copes"),
+            Self::Alone(name) => format!("{name}, which alone can be ranked"),
             Self::NoneCopes => "none copes".to_owned(),
-            Self::TooFewRuns => "not enough runs".to_owned(),
+            Self::TooFewRuns => "too few runs to tell".to_owned(),
             Self::Nobody => return None,
         })
     }

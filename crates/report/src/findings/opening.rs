@@ -32,8 +32,7 @@ pub(super) fn topic(sweeps: &[Sweep]) -> Topic {
         leader(Metric::WaitMean),
         leader(Metric::RemoteMessagesPerEntry),
         leader(Metric::MessagesPerEntry),
-        leader(Metric::Throughput)
-            .filter(|_| healthy_ones.iter().all(|it| it.summary.row.load.rate().is_none())),
+        leader(Metric::Throughput),
     ];
     let statements = statements.into_iter().flatten().take(MOST_STATEMENTS).collect();
     Topic { heading: "In short".to_owned(), statements }
@@ -113,7 +112,7 @@ fn leader(
         let best = match comparison.outcome(metric) {
             Outcome::Winner { best, .. } => vec![best],
             Outcome::Tie(tied) => tied,
-            Outcome::TooFewRuns(_) => return None,
+            Outcome::TooFewRuns { .. } => return None,
             Outcome::NothingToCompare => vec![comparison.last_standing(metric)?],
         };
         Some((sweep, comparison, best))
@@ -127,16 +126,16 @@ fn leader(
     if decided.len() <= MOST_TOLD {
         let told = decided.iter().map(|(sweep, comparison, best)| {
             let who = match best[..] {
-                [only] => warned(&only.name),
+                [only] => format!("{}, at {}", warned(&only.name), figure(only, metric)),
                 _ => format!("a tie between {}", names(best, comparison)),
             };
-            let sweep_name = if decided.len() > 1 { sweep.name } else { "" };
+            let sweep_name = if comparisons.len() > 1 { sweep.name } else { "" };
             match factor::listed([
                 sweep_name.to_owned(),
                 factor::describe(&sweep.varying, comparison.row()),
             ]) {
-                place if place.is_empty() => format!("{who}, at {}", figure(best[0], metric)),
-                place => format!("{who}, at {} ({place})", figure(best[0], metric)),
+                place if place.is_empty() => who,
+                place => format!("{who} ({place})"),
             }
         });
         return Some(Statement::new(subject, Vec::from_iter(told).join("; ") + "."));

@@ -3,8 +3,9 @@
 use mutexlab_harness::names::in_words;
 use mutexlab_harness::rows::Metric;
 use mutexlab_results::{Candidate, Comparison, SettingRow};
-use mutexlab_text::figure::{decimals_for, grouped, is_zero, rough};
+use mutexlab_text::figure::{decimals_for, grouped, rough};
 
+use crate::figure::Figure;
 use crate::table::metric_title;
 
 /// What the winner in `metric` has, in settings like `row`: "Shortest mean wait".
@@ -19,15 +20,15 @@ pub(super) fn best_in(metric: Metric, row: &SettingRow) -> String {
     }
 }
 
-/// A candidate's figure with its interval and unit: "12.3 ± 0.2 ms".
+/// A candidate's figure with its interval and unit: "12.3 ±0.2 ms".
 pub(super) fn figure(candidate: &Candidate, metric: Metric) -> String {
-    let Some(estimate) = candidate.summary.get(metric) else { return "no figure".to_owned() };
-    let decimals = decimals_for(estimate.value, 3);
-    let number = match estimate.ci95.map(|half| grouped(half, decimals)) {
-        Some(half) if !is_zero(&half) => format!("{} ± {half}", grouped(estimate.value, decimals)),
-        _ => rough(estimate.value),
+    let Some(figure) = Figure::of(candidate.summary, metric) else { return "no figure".to_owned() };
+    let (value, decimals) = (figure.estimate.value, decimals_for(figure.estimate.value, 3));
+    let number = match figure.interval(decimals) {
+        interval if interval.is_empty() => rough(value),
+        interval => format!("{} {interval}", grouped(value, decimals)),
     };
-    format!("{number} {}", metric.unit()).trim_end().to_owned()
+    format!("{}{number} {}", figure.prefix, metric.unit()).trim_end().to_owned()
 }
 
 /// The names of `some` of a comparison's candidates, or their number if they are many and all.

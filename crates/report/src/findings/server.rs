@@ -15,7 +15,9 @@ const METRIC: Metric = Metric::WaitP99;
 pub(super) fn topics(sweep: &Sweep) -> Vec<Topic> {
     // Clusters are all alike, so there a server's place is no question unless it was swept.
     let places = group_by(sweep.candidates().filter_map(|it| it.summary.server_region()), |&it| it);
-    let is_asked = |it: &&Comparison| it.row().regions.is_some() || places.len() > 1;
+    let is_asked = |it: &&Comparison| {
+        it.row().faults.is_empty() && (it.row().regions.is_some() || places.len() > 1)
+    };
     let topics = sweep.comparisons.iter().filter(is_asked).map(|comparison| {
         let conditions = factor::describe(&sweep.varying, comparison.row());
         let heading =
@@ -49,20 +51,15 @@ fn best_place(places: &[&Candidate]) -> Option<String> {
     let place =
         |candidate: &Candidate| candidate.summary.row.server_region.clone().unwrap_or_default();
     let worst = places.iter().max_by(|a, b| wait(a).total_cmp(&wait(b)))?;
-    let (verdict, best) = match outcome(places.iter().copied(), METRIC) {
-        Outcome::Winner { best, .. } => (format!("in {}", place(best)), best),
-        Outcome::Tie(tied) => {
-            let regions = in_words(tied.iter().map(|candidate| place(candidate)));
-            (format!("a tie between {regions}"), tied[0])
-        }
-        Outcome::TooFewRuns(best) => (format!("not enough runs to say; {} led", place(best)), best),
+    let best = places.iter().min_by(|a, b| wait(a).total_cmp(&wait(b)))?;
+    let verdict = match outcome(places.iter().copied(), METRIC) {
+        Outcome::Winner { .. } => format!("in {}", place(best)),
+        Outcome::Tie(tied) => format!("a tie between {}", in_words(tied.into_iter().map(place))),
+        Outcome::TooFewRuns { .. } => "too few runs to tell".to_owned(),
         Outcome::NothingToCompare => return None,
     };
-    let [least, most] = [best, worst].map(|candidate| figure(candidate, METRIC));
-    Some(format!(
-        "{verdict}, with a p99 wait of {least}. The highest was {most}, in {}.",
-        place(worst)
-    ))
+    let [least, most] = [best, worst].map(|it| format!("{} in {}", figure(it, METRIC), place(it)));
+    Some(format!("{verdict}. The p99 wait ranged from {least} to {most}."))
 }
 
 /// One side wins only if its best beats everything on the other side.
@@ -78,10 +75,10 @@ fn server_or_peers(servers: &[&Candidate], peers: &[&Candidate]) -> Option<Strin
     let verdict = match outcome(behind.iter().copied().chain([ahead]), METRIC) {
         Outcome::Winner { .. } => claim,
         Outcome::Tie(_) => "a tie in p99 wait",
-        Outcome::TooFewRuns(_) | Outcome::NothingToCompare => "not enough runs to say",
+        Outcome::TooFewRuns { .. } | Outcome::NothingToCompare => "too few runs to tell",
     };
     let [with, without] = [server, peer].map(|e| format!("{}, at {}", e.name, figure(e, METRIC)));
     Some(format!(
-        "{verdict}. The best with a dedicated server is {with}; the best without is {without}."
+        "{verdict}. The lowest with a dedicated server is {with}; the lowest without is {without}."
     ))
 }

@@ -3,7 +3,7 @@
 use mutexlab_harness::names::in_words;
 use mutexlab_harness::rows::Metric;
 use mutexlab_results::factor::{self, Factor};
-use mutexlab_results::{Comparison, Outcome, Sweep, group_by};
+use mutexlab_results::{Comparison, FEWEST_RUNS, Outcome, Sweep, group_by};
 use mutexlab_text::figure::{capitalized, counted};
 
 use super::leads;
@@ -15,6 +15,8 @@ use crate::table::metric_title;
 /// With more groups of settings than this, wins are only counted.
 const MOST_TOPICS: usize = 6;
 
+const SAME: &str = "the same.";
+
 const METRICS: [Metric; 6] = [
     Metric::MessagesPerEntry,
     Metric::RemoteMessagesPerEntry,
@@ -23,32 +25,6 @@ const METRICS: [Metric; 6] = [
     Metric::WaitP99,
     Metric::Throughput,
 ];
-
-/// Who is best in one metric, in words.
-struct Answer {
-    text: String,
-    /// The figure that ends the sentence, if it tells of a tie in one comparison.
-    tied_at: Option<String>,
-}
-
-impl Answer {
-    fn plain(text: String) -> Self {
-        Self { text, tied_at: None }
-    }
-
-    /// One long list of names often holds for several metrics in a row, and is said only once.
-    fn in_words(&self, previous: Option<&Self>) -> String {
-        let (full, short) = match &self.tied_at {
-            Some(figure) => (
-                format!("{}, at about {figure}.", self.text),
-                format!("the same tie, at about {figure}."),
-            ),
-            None => (self.text.clone(), "the same.".to_owned()),
-        };
-        let repeats = previous.is_some_and(|previous| previous.text == self.text);
-        if repeats && full.len() > 2 * short.len() { short } else { full }
-    }
-}
 
 pub(super) fn topics(sweep: &Sweep) -> Vec<Topic> {
     let healthy = |comparison: &Comparison| comparison.row().faults.is_empty();
@@ -61,9 +37,7 @@ pub(super) fn topics(sweep: &Sweep) -> Vec<Topic> {
         sweep.comparisons.iter().filter(|c| healthy(c)).collect();
     let off_axis = |comparison: &&Comparison| view.is_none_or(|view| !view.covers(comparison));
     if cross_sections.len() + comparisons.iter().copied().filter(off_axis).count() > MOST_TOPICS {
-        return vec![topic(String::new(), &comparisons, |metric| {
-            win_counts(&comparisons, metric).map(Answer::plain)
-        })];
+        return vec![topic(String::new(), &comparisons, |metric| win_counts(&comparisons, metric))];
     }
     comparisons.retain(off_axis);
     let along_axis = view.iter().flat_map(|view| {
@@ -71,7 +45,7 @@ pub(super) fn topics(sweep: &Sweep) -> Vec<Topic> {
             let steps: Vec<&Comparison> =
                 cross_section.steps.iter().map(|&(_, comparison)| comparison).collect();
             topic(cross_section.conditions.clone(), &steps, |metric| {
-                along(&steps, view.axis.factor, metric).map(Answer::plain)
+                along(&steps, view.axis.factor, metric)
             })
         })
     });
@@ -88,15 +62,15 @@ pub(super) fn topics(sweep: &Sweep) -> Vec<Topic> {
 fn topic(
     conditions: String,
     comparisons: &[&Comparison],
-    answer: impl Fn(Metric) -> Option<Answer>,
+    answer: impl Fn(Metric) -> Option<String>,
 ) -> Topic {
     let heading = capitalized(&conditions);
-    let run_once = |comparison: &&Comparison| {
+    let has_few_runs = |comparison: &&Comparison| {
         comparison.candidates.len() > 1
-            && comparison.candidates.iter().all(|e| e.summary.runs.len() == 1)
+            && comparison.candidates.iter().all(|e| e.summary.runs.len() < FEWEST_RUNS)
     };
-    if !comparisons.is_empty() && comparisons.iter().all(run_once) {
-        let text = "not enough runs. One run says nothing of chance; ask for more with --runs.";
+    if !comparisons.is_empty() && comparisons.iter().all(has_few_runs) {
+        let text = format!("too few runs to tell; ask for --runs {FEWEST_RUNS} or more.");
         return Topic { heading, statements: vec![Statement::new("No winner", text)] };
     }
     let lone = comparisons.iter().all(|comparison| comparison.candidates.len() == 1);
@@ -107,16 +81,18 @@ fn topic(
         let Some(row) = comparisons.iter().find(has_figure).map(|it| it.row()) else { continue };
         let Some(answer) = answer(metric) else { continue };
         let subject = if lone { metric_title(metric, row) } else { best_in(metric, row) };
-        statements.push(Statement::new(subject, answer.in_words(previous.as_ref())));
+        // One long list of names often holds for several metrics in a row, and is said only once.
+        let repeats = previous.as_ref() == Some(&answer) && answer.len() > 2 * SAME.len();
+        statements.push(Statement::new(subject, if repeats { SAME } else { &answer }));
         previous = Some(answer);
     }
     Topic { heading, statements }
 }
 
 /// The outcome of one comparison, with figures.
-fn single(comparison: &Comparison, metric: Metric) -> Option<Answer> {
+fn single(comparison: &Comparison, metric: Metric) -> Option<String> {
     let figure = |candidate| figure(candidate, metric);
-    let text = match comparison.outcome(metric) {
+    Some(match comparison.outcome(metric) {
         Outcome::Winner { best, next } => {
             format!(
                 "{}, at {}. Next comes {}, at {}.",
@@ -126,25 +102,21 @@ fn single(comparison: &Comparison, metric: Metric) -> Option<Answer> {
                 figure(next)
             )
         }
-        Outcome::Tie(tied) => {
-            let text = format!("a tie between {}", names(&tied, comparison));
-            return Some(Answer { text, tied_at: Some(figure(tied[0])) });
-        }
-        Outcome::TooFewRuns(best) => {
-            format!("not enough runs to name a winner; {} led, at {}.", best.name, figure(best))
+        Outcome::Tie(tied) => format!("a tie between {}.", names(&tied, comparison)),
+        Outcome::TooFewRuns { best, next } => {
+            let [best, next] = [best, next].map(|it| format!("{}, at {}", it.name, figure(it)));
+            format!("too few runs to tell. In the lead were {best}, and {next}.")
         }
         Outcome::NothingToCompare => {
-            let mut comparable = comparison
+            let only = comparison
                 .candidates
                 .iter()
-                .filter(|candidate| candidate.summary.competes_in(metric));
-            let only = comparable.find(|candidate| candidate.summary.get(metric).is_some())?;
+                .find(|it| it.summary.competes_in(metric) && it.summary.get(metric).is_some())?;
             let alone =
                 if comparison.candidates.len() > 1 { "; no rival has a sound figure" } else { "" };
             format!("{}, at {}{alone}.", only.name, figure(only))
         }
-    };
-    Some(Answer::plain(text))
+    })
 }
 
 fn along(steps: &[&Comparison], factor: Factor, metric: Metric) -> Option<String> {
@@ -159,10 +131,10 @@ fn win_counts(comparisons: &[&Comparison], metric: Metric) -> Option<String> {
     let results = comparisons.iter().filter_map(|comparison| match comparison.outcome(metric) {
         Outcome::Winner { best, .. } => Some((false, format!("{} wins", best.name))),
         Outcome::Tie(_) => Some((true, "there is a tie in".to_owned())),
-        Outcome::TooFewRuns(_) => Some((true, "there are not enough runs in".to_owned())),
+        Outcome::TooFewRuns { .. } => Some((true, "there are too few runs to tell in".to_owned())),
         Outcome::NothingToCompare => comparison
             .last_standing(metric)
-            .map(|only| (false, format!("{} alone copes in", only.name))),
+            .map(|only| (false, format!("{} alone can be ranked in", only.name))),
     });
     let mut counts = group_by(results, Clone::clone);
     counts.sort_by(|a, a_all, b, b_all| (a.0, b_all.len()).cmp(&(b.0, a_all.len())));

@@ -13,8 +13,8 @@ pub(super) const MOST_GRIDS: usize = 120;
 /// The command that runs the experiment again, from within its folder.
 pub(super) const COMMAND: &str = "mutexlab compare experiment.toml";
 
-pub(super) const TABLE_KEY: &str = "± is half a 95% interval, left out where it rounds to zero. A closed form \
-    stands in brackets. A figure in bold is significantly the best of its column.";
+pub(super) const TABLE_KEY: &str = "± is half a 95% interval, left out where it rounds to zero. ±? means \
+    too few runs for one. A closed form stands in brackets. A figure in bold is significantly the best of its column.";
 pub(super) const FAULT_KEY: &str = "The worst verdict of any run, with the mean recovery time and the timeout \
     or the detector that it depends on. “Unsafe 2/5” means in two runs of five.";
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use mutexlab_harness::rows::{Engine, Metric};
-use mutexlab_results::{Commands, SIGNIFICANCE_MARGIN};
+use mutexlab_results::{Commands, FEWEST_RUNS, SIGNIFICANCE_MARGIN, TIE_MARGIN};
 use mutexlab_text::figure::counted;
 
 use super::content::{COMMAND, FAULT_KEY, MOST_GRIDS, Report, TABLE_KEY, overflow, summary_grids};
@@ -155,17 +155,18 @@ impl Report<'_> {
             p {
                 "A figure is a mean over independent runs, with Student's 95% interval; a percentile is the "
                 "mean of each run's. Every algorithm meets the same seeds, so algorithms are compared run "
-                "by run. A winner is better than each of the others by a paired difference whose 95% "
-                "interval excludes zero and which is more than " (100.0 * SIGNIFICANCE_MARGIN) "% of the figure. "
-                "Anything less is a tie. A setting that failed or was overloaded wins nothing."
+                "by run, and over at least " (FEWEST_RUNS) " runs. A winner is better than each of the others by a "
+                "paired difference whose 95% interval excludes zero and which is more than "
+                (100.0 * SIGNIFICANCE_MARGIN) "% of the figure. In a tie, that interval lies within "
+                (100.0 * TIE_MARGIN) "% of the figure. A setting that failed, was overloaded or was unfair wins nothing."
             }
             @if self.results.summaries().iter().any(|summary| summary.get(Metric::Availability).is_some()) {
                 p {
                     "Each run with faults is measured against a control: the same run without them. A gap is the "
                     "time between two entries in which the second entrant was waiting and no running node was "
-                    "inside. Recovery time is the longest gap that spans a fault or is over twice the control's "
-                    "longest. A node is unserved once it has waited longer than any did in the control, and "
-                    "availability is the share of the nodes' running time in which they were not."
+                    "inside. Recovery time is the longest gap that the faults caused. A node is unserved while it "
+                    "waits, or while the lock stands idle before it, for longer than in the control. Availability "
+                    "is the share of the nodes' running time in which they were not."
                 }
             }
             p { "To repeat the experiment, save the text below as " code { "experiment.toml" } " and run:" }

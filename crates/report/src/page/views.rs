@@ -10,12 +10,13 @@ use mutexlab_results::{
 use mutexlab_text::figure::{capitalized, decimals_for, grouped, is_zero, rough};
 
 use super::grid::{Grid, GridCell, Tone};
+use crate::figure::Figure;
 use crate::findings::{engine_pairs, fault_conditions};
 use crate::table::{Cell, Heading, decimals, metric_title};
 
 /// More faults than this go on in another table, so that each fits a page.
 const MOST_FAULTS: usize = 6;
-/// Of more regions or resources than this, a table has only the extremes and the median.
+/// Of more regions or resources than this, a table has only the extremes.
 const MOST_PARTS: usize = 8;
 /// What is compared between the engines.
 const ON_BOTH: [Metric; 4] =
@@ -54,12 +55,17 @@ pub(super) fn fault_matrices<'a>(sweep: &Sweep<'a>) -> Vec<Grid<'a>> {
         else {
             return GridCell::text("–");
         };
-        let recovery = summary.value(Metric::Recovery).filter(|_| summary.is_comparable());
-        let with_detection = |time| {
-            factor::listed([format!("{} ms", rough(time)), FaultDetection::of(summary).to_string()])
+        let recovery = Figure::of(summary, Metric::Recovery).filter(|_| summary.is_comparable());
+        let with_detection = |Figure { prefix, estimate, .. }| {
+            let time = format!("{prefix}{} ms", rough(estimate.value));
+            factor::listed([time, FaultDetection::of(summary).to_string()])
         };
         let aside = recovery.map(with_detection).unwrap_or_default();
-        GridCell { aside, number: recovery, ..GridCell::status(summary) }
+        GridCell {
+            aside,
+            number: recovery.map(|it| it.estimate.value),
+            ..GridCell::status(summary)
+        }
     };
     let grid = |faults: &[&Comparison<'a>]| Grid {
         caption: sweep.caption(),
@@ -135,7 +141,7 @@ fn parts_grid<'a>(
     let decimals = decimals(metric, &all().map(|part| part.get(metric)).collect::<Vec<_>>())?;
     let names: IndexSet<&String> = all().map(|part| &part.name).collect();
     let rows = comparison.candidates.iter().map(|Candidate { name, summary }| {
-        let figure = |estimate| cell(summary, estimate, decimals);
+        let figure = |estimate| cell(summary, metric, estimate, decimals);
         let part = |name| select(&summary.details).iter().find(|part| &part.name == name);
         let each = names.iter().map(|&name| figure(part(name).and_then(|part| part.get(metric))));
         let mut ranked: Vec<_> = select(&summary.details)
@@ -143,7 +149,7 @@ fn parts_grid<'a>(
             .filter_map(|it| Some((it.get(metric)?, &it.name)))
             .collect();
         ranked.sort_by(|(a, _), (b, _)| a.value.total_cmp(&b.value));
-        let extremes = [ranked.first(), ranked.get(ranked.len() / 2), ranked.last()].map(|part| {
+        let extremes = [ranked.first(), ranked.last()].map(|part| {
             let cell = figure(part.map(|&(estimate, _)| estimate));
             match part.filter(|_| summary.is_comparable()) {
                 Some((_, name)) => GridCell { aside: format!("{} in {name}", cell.aside), ..cell },
@@ -159,7 +165,7 @@ fn parts_grid<'a>(
     };
     let titles: Vec<String> = match names.len() {
         count if count > MOST_PARTS => {
-            ["lowest", "median", "highest"].map(|it| format!("{it} of {count}")).into()
+            ["lowest", "highest"].map(|it| format!("{it} of {count}")).into()
         }
         _ => names.iter().map(|&name| title(name)).collect(),
     };
@@ -177,7 +183,7 @@ pub(super) fn locality<'a>(sweeps: &[Sweep<'a>]) -> Vec<Grid<'a>> {
             .flat_map(|candidate| metrics.map(|m| candidate.summary.get(m)));
         let decimals = decimals(Metric::MessagesPerEntry, &all.collect::<Vec<_>>())?;
         let rows = comparison.candidates.iter().map(|Candidate { name, summary }| {
-            row(name, metrics.map(|metric| cell(summary, summary.get(metric), decimals)))
+            row(name, metrics.map(|metric| cell(summary, metric, summary.get(metric), decimals)))
         });
         Some(Grid {
             caption: caption("Messages per entry".to_owned(), sweep, comparison),
@@ -189,10 +195,17 @@ pub(super) fn locality<'a>(sweeps: &[Sweep<'a>]) -> Vec<Grid<'a>> {
 }
 
 /// A figure of `summary`, or its verdict if its figures are not to be trusted.
-fn cell(summary: &Summary, estimate: Option<Estimate>, decimals: usize) -> GridCell<'_> {
+fn cell(
+    summary: &Summary,
+    metric: Metric,
+    estimate: Option<Estimate>,
+    decimals: usize,
+) -> GridCell<'_> {
     match estimate {
         _ if !summary.is_comparable() => GridCell::status(summary),
-        Some(estimate) => GridCell::figure(&Cell::new(estimate, decimals)),
+        Some(estimate) => {
+            GridCell::figure(&Cell::new(Figure::new(estimate, summary, metric), decimals))
+        }
         None => GridCell::text("–"),
     }
 }
@@ -231,7 +244,7 @@ fn difference(pair: &Pair, metric: Metric) -> GridCell<'static> {
     };
     GridCell {
         text: signed(estimate.value, decimals),
-        aside: format!("{} {outcome}", Cell::new(estimate, decimals).interval).trim().to_owned(),
+        aside: format!("{} {outcome}", Figure::from(estimate).interval(decimals)).trim().to_owned(),
         number: Some(estimate.value),
         tone,
         ..GridCell::default()

@@ -2,10 +2,11 @@
 
 use mutexlab_harness::rows::Metric;
 use mutexlab_results::{Comparison, Estimate, FaultDetection, JUDGED, Outcome, Summary};
-use mutexlab_text::figure::{decimals_for, grouped, is_zero, trimmed};
+use mutexlab_text::figure::{decimals_for, grouped, trimmed};
 use mutexlab_text::layout::Align;
 
 use super::heading::Heading;
+use crate::figure::Figure;
 
 /// One metric down a table.
 pub(crate) struct Column {
@@ -57,11 +58,7 @@ pub(super) fn column(
     summaries: &[&Summary],
     comparison: Option<&Comparison>,
 ) -> Option<Column> {
-    // There is no recovering from a fault that did not occur.
-    let follows_fault = matches!(metric, Metric::Recovery | Metric::Availability);
-    let estimate =
-        |it: &&Summary| it.get(metric).filter(|_| !(follows_fault && it.no_fault_occurred()));
-    let estimates: Vec<_> = summaries.iter().map(estimate).collect();
+    let estimates: Vec<_> = summaries.iter().map(|summary| summary.get(metric)).collect();
     let decimals = decimals(metric, &estimates)?;
     let judged = comparison.filter(|_| JUDGED.contains(&metric) || metric == Metric::Recovery);
     let winner = match judged.map(|comparison| comparison.outcome(metric)) {
@@ -72,13 +69,14 @@ pub(super) fn column(
         let expected = summary.expected(metric);
         let closed_form = expected.map(|expected| format!("({})", trimmed(expected, decimals)));
         let Some(estimate) = estimate else { return Cell::default() };
+        let figure = match is_count(metric) {
+            true => Estimate::plain(estimate.value).into(),
+            false => Figure::new(estimate, summary, metric),
+        };
         Cell {
             closed_form: closed_form.unwrap_or_default(),
             best: winner == Some(summary.setting),
-            ..Cell::new(
-                if is_count(metric) { Estimate::plain(estimate.value) } else { estimate },
-                decimals,
-            )
+            ..Cell::new(figure, decimals)
         }
     });
     Some(Column {
@@ -95,13 +93,11 @@ impl Cell {
         if self.value.is_empty() { "–" } else { &self.value }
     }
 
-    pub fn new(estimate: Estimate, decimals: usize) -> Self {
-        let half_width = estimate.ci95.map(|half| grouped(half, decimals));
-        let interval = half_width.filter(|half| !is_zero(half)).map(|half| format!("±{half}"));
+    pub fn new(figure: Figure, decimals: usize) -> Self {
         Self {
-            number: Some(estimate.value),
-            value: grouped(estimate.value, decimals),
-            interval: interval.unwrap_or_default(),
+            number: Some(figure.estimate.value),
+            value: figure.prefix.to_owned() + &grouped(figure.estimate.value, decimals),
+            interval: figure.interval(decimals),
             ..Self::default()
         }
     }
@@ -120,8 +116,7 @@ pub(crate) fn decimals(metric: Metric, estimates: &[Option<Estimate>]) -> Option
     let largest = sizes().reduce(f64::max)?;
     let smallest = sizes().filter(|&size| size > 0.0).reduce(f64::min).unwrap_or(1.0);
     Some(match metric {
-        Metric::Fairness | Metric::Availability | Metric::Utilization => 3,
-        Metric::Format1Availability => 3,
+        _ if metric.is_share() => 3,
         _ if is_count(metric) && smallest < 10.0 && sizes().any(|size| size.fract() > 0.0) => {
             decimals_for(smallest, 1).max(1)
         }

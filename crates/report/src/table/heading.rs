@@ -52,6 +52,8 @@ impl Heading {
             Metric::Availability => ("available", Unit::Share),
             Metric::Format1Recovery => ("format 1: next entry", Unit::Symbol("ms")),
             Metric::Format1Availability => ("format 1: not stalled", Unit::Share),
+            Metric::Format2Recovery => ("format 2: long gap", Unit::Symbol("ms")),
+            Metric::Format2Availability => ("format 2: no long wait", Unit::Share),
             Metric::RequestsLost => ("lost", Unit::Words("requests")),
             Metric::Overlaps => ("overlaps", Unit::Words("a run")),
             Metric::StaleWrites => ("stale", Unit::Words("writes")),

@@ -38,12 +38,14 @@ const PLAIN: [(Metric, Need); 10] = [
 ];
 
 /// The same with faults. `Timeout` stands for all that the recovery time depends on.
-const WITH_FAULTS: [(Metric, Need); 13] = [
+const WITH_FAULTS: [(Metric, Need); 15] = [
     (Metric::Recovery, Always),
     (Metric::Timeout, Always),
     (Metric::Availability, Always),
     (Metric::Format1Recovery, Always),
     (Metric::Format1Availability, Always),
+    (Metric::Format2Recovery, Always),
+    (Metric::Format2Availability, Always),
     (Metric::RequestsLost, Always),
     (Metric::RequestsWithdrawn, Always),
     (Metric::Overlaps, Always),
@@ -117,7 +119,8 @@ impl<'a> Table<'a> {
             basis,
             corner,
             names: rows.iter().map(|row| row.name.clone()).collect(),
-            has_verdicts: has_faults || summaries.iter().any(|summary| !summary.is_comparable()),
+            has_verdicts: has_faults
+                || summaries.iter().any(|it| it.detailed_status().is_warning()),
             columns: columns.collect(),
             summaries,
         }

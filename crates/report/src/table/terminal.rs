@@ -1,11 +1,12 @@
 //! Lays tables out in a hundred columns of plain text.
 
-use mutexlab_results::{Results, Status, Summary};
+use mutexlab_results::{FEWEST_RUNS, Results, Status, Summary};
 use mutexlab_text::figure::printable;
 use mutexlab_text::layout::{self, Align, WIDTH, widest, wrapped};
 
 use super::column::{Cell, Column, Need};
 use super::summary::{Table, tables};
+use crate::figure::NO_INTERVAL;
 use crate::remarks::remarks;
 
 /// A longer name stands on a line of its own.
@@ -50,9 +51,13 @@ fn key(tables: &[Table]) -> String {
     let cells = || tables.iter().flat_map(|table| &table.columns).flat_map(|column| &column.cells);
     let statuses =
         || tables.iter().flat_map(|table| &table.summaries).map(|it| it.detailed_status());
+    let has_few_runs =
+        |it: &Table| it.names.len() > 1 && (2..FEWEST_RUNS).contains(&it.summaries[0].runs.len());
+    let no_winner = format!("no winner is marked with fewer than {FEWEST_RUNS} runs");
     let marks = [
         (cells().any(|cell| !cell.closed_form.is_empty()), "( ) closed form"),
         (cells().any(|cell| !cell.interval.is_empty()), "± 95% interval, where it shows"),
+        (cells().any(|cell| cell.interval == NO_INTERVAL), "±? too few runs for an interval"),
         (cells().any(|cell| cell.best), "* significantly the best"),
         (cells().any(|cell| cell.value.is_empty()), "– no figure"),
         (
@@ -67,6 +72,7 @@ fn key(tables: &[Table]) -> String {
             statuses().any(|status| status.unserved.is_some()),
             "stuck: K of N nodes were left unserved",
         ),
+        (tables.iter().any(has_few_runs), &no_winner),
     ];
     marks.iter().filter(|(used, _)| *used).map(|(_, mark)| *mark).collect::<Vec<_>>().join("   ")
 }

@@ -5,7 +5,7 @@ use mutexlab_harness::rows::{Measurement, Metric};
 use mutexlab_results::SettingRow;
 
 use crate::made_up::{failed, row, run, runs};
-use crate::rendered::{Rendered, texts, twice};
+use crate::rendered::{Rendered, steady, texts};
 
 #[test]
 fn light_and_saturated_are_bars_but_think_times_are_an_axis_with_a_map() {
@@ -15,7 +15,7 @@ fn light_and_saturated_are_bars_but_think_times_are_an_axis_with_a_map() {
         for (load, &nodes) in loads.iter().flat_map(|l| sizes.iter().map(move |n| (l, n))) {
             for (label, wait) in [("quick", 1.0), ("slow", 2.0)] {
                 let row = SettingRow { load: load.parse().unwrap(), nodes, ..row(label) };
-                settings.push((row, twice(Metric::WaitMean, wait)));
+                settings.push((row, steady(Metric::WaitMean, wait)));
             }
         }
         Rendered::new(settings)
@@ -54,7 +54,7 @@ fn pixels(file: &[u8]) -> Vec<Vec<[u8; 3]>> {
 fn in_a_png_the_bar_of_twice_the_wait_is_twice_as_long() {
     let waits = [("quick", 4.0), ("slow", 8.0)];
     let report =
-        Rendered::new(waits.map(|(label, wait)| (row(label), twice(Metric::WaitMean, wait))));
+        Rendered::new(waits.map(|(label, wait)| (row(label), steady(Metric::WaitMean, wait))));
     let pixels = pixels(&report.chart("wait").png);
     let longest_line = |has_colour: fn([u8; 3]) -> bool| {
         let lines = pixels.iter().flat_map(|row| row.split(|&pixel| !has_colour(pixel)));
@@ -85,7 +85,7 @@ fn markers(svg: &str) -> Vec<[f64; 2]> {
 fn points_stand_at_their_true_places_even_where_lines_coincide() {
     let settings = [(0, 1.0), (1, 2.0), (3, 4.0)].into_iter().flat_map(|(idle, wait)| {
         ["circle", "square"]
-            .map(|it| (SettingRow { idle, ..row(it) }, twice(Metric::WaitMean, wait)))
+            .map(|it| (SettingRow { idle, ..row(it) }, steady(Metric::WaitMean, wait)))
     });
     let report = Rendered::new(settings);
     let panel = report.chart("wait-by-idle").svg.split_once("class=\"panel\"").unwrap().1;
@@ -120,10 +120,27 @@ fn a_swept_option_is_an_axis_with_one_line_and_failed_runs_count_their_overlaps(
 }
 
 #[test]
+fn every_fault_has_its_panel_and_a_stuck_lock_its_bar() {
+    let faults = [("crash:1@50ms", Verdict::Ok, 0.9), ("crash:2@50ms", Verdict::Stuck, 0.25)];
+    let report = Rendered::new(faults.into_iter().flat_map(|(fault, verdict, availability)| {
+        let measured = match verdict {
+            Verdict::Ok => run(&[(Metric::Availability, availability), (Metric::Recovery, 9.0)]),
+            _ => failed(verdict, run(&[(Metric::Availability, availability)])),
+        };
+        let row = |label| SettingRow { faults: fault.parse().unwrap(), ..row(label) };
+        ["a", "b"].map(|label| (row(label), vec![measured.clone()]))
+    }));
+    for (chart, beside_the_bar) in [("availability", "0.25, stuck"), ("recovery", "stuck")] {
+        let texts = texts(&report.chart(chart).svg);
+        assert!(texts.contains(&"crash:2@50ms") && texts.contains(&beside_the_bar), "{texts:?}");
+    }
+}
+
+#[test]
 fn long_labels_that_differ_in_the_middle_are_written_in_full() {
     let labels = ["x", "y"].map(|middle| format!("{0}{middle}{0}", "long-".repeat(20)));
     let report =
-        Rendered::new(labels.iter().map(|label| (row(label), twice(Metric::WaitMean, 1.0))));
+        Rendered::new(labels.iter().map(|label| (row(label), steady(Metric::WaitMean, 1.0))));
     let written = texts(&report.chart("wait").svg).concat();
     assert!(labels.iter().all(|label| written.contains(label)), "{written}");
 }

@@ -7,8 +7,8 @@ use mutexlab_harness::rows::Metric;
 use mutexlab_report::{render, terminal_table};
 use mutexlab_results::{SettingRow, read_finished};
 
-use crate::made_up::{failed, row, run, runs};
-use crate::rendered::{Rendered, texts, twice};
+use crate::made_up::{Experiment, failed, row, run, runs};
+use crate::rendered::{Rendered, steady, texts};
 
 #[test]
 fn the_lead_changes_where_the_formulas_cross() {
@@ -16,7 +16,7 @@ fn the_lead_changes_where_the_formulas_cross() {
     let settings = [2, 4, 8].into_iter().flat_map(|nodes| {
         let costs = [("server", 3.0), ("twin", 3.0), ("peers", 2.0 * (nodes - 1) as f64)];
         costs.map(|(label, cost)| {
-            (SettingRow { nodes, ..row(label) }, twice(Metric::MessagesPerEntry, cost))
+            (SettingRow { nodes, ..row(label) }, steady(Metric::MessagesPerEntry, cost))
         })
     });
     let report = Rendered::new(settings);
@@ -32,7 +32,7 @@ fn single_runs_name_no_winner() {
     let report = Rendered::new(
         [("a", 1.0), ("b", 9.0)].map(|(a, x)| (row(a), runs(Metric::WaitMean, &[x]))),
     );
-    report.says("**No winner:** not enough runs.");
+    report.says("**No winner:** too few runs to tell;");
 }
 
 #[test]
@@ -42,12 +42,12 @@ fn a_sweep_of_server_regions_says_where_the_server_should_stand() {
     let report = Rendered::new(settings.map(|(label, region, wait)| {
         (
             SettingRow { server_region: region.map(String::from), ..row(label) },
-            twice(Metric::WaitP99, wait),
+            steady(Metric::WaitP99, wait),
         )
     }));
-    report.says("**server:** in west, with a p99 wait of 40 ms. The highest was 90 ms, in east.");
+    report.says("**server:** in west. The p99 wait ranged from 40 ms in west to 90 ms in east.");
     report.says(
-        "a server gives the better p99 wait. The best with a dedicated server is server @ west",
+        "a server gives the better p99 wait. The lowest with a dedicated server is server @ west",
     );
 }
 
@@ -86,33 +86,94 @@ fn failed_and_overloaded_settings_are_named_and_not_drawn() {
 fn a_long_tie_is_spelled_out_once() {
     let figures = run(&[(Metric::WaitMean, 4.0), (Metric::WaitP99, 9.0)]);
     let labels = ["ricart-agrawala", "carvalho-roucairol", "suzuki-kasami"];
-    let report = Rendered::new(labels.map(|label| (row(label), vec![figures.clone(); 2])));
-    report.says("and suzuki-kasami, at about 4 ms.");
-    report.says("p99 wait:** the same tie, at about 9 ms.");
+    let report = Rendered::new(labels.map(|label| (row(label), vec![figures.clone(); 5])));
+    report.says("and suzuki-kasami.\n- **Shortest p99 wait:** the same.");
 }
 
 #[test]
-fn the_reader_is_told_that_format_1_has_no_recovery_time() {
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("../results/tests/format-1-faults");
-    let results = read_finished(&fixture).unwrap();
-    assert!(terminal_table(&results).contains("These results are in format 1"));
-    let report = render(&results);
-    let findings = report.markdown;
-    assert!(findings.contains("format 1") && !findings.contains("recovery took"), "{findings}");
-    let charts: Vec<&str> = report.charts.iter().map(|chart| &*chart.name).collect();
-    assert!(charts.contains(&"format-1-recovery") && !charts.contains(&"recovery"), "{charts:?}");
+fn the_reader_is_told_that_older_formats_have_no_recovery_time() {
+    for (folder, format) in [("format-1-faults", 1), ("format-2", 2)] {
+        let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../results/tests");
+        let results = read_finished(&fixtures.join(folder)).unwrap();
+        assert!(terminal_table(&results).contains("These results are in an older format"));
+        let report = render(&results);
+        let text = report.markdown;
+        let has_column = text.contains(&format!("| format {format}: "));
+        assert!(has_column && !text.contains("recovery took"), "{text}");
+        let has_chart = |name: &str| report.charts.iter().any(|chart| chart.name == name);
+        assert!(has_chart(&format!("format-{format}-recovery")) && !has_chart("recovery"));
+    }
 }
 
 #[test]
-fn a_lock_that_one_node_keeps_to_itself_is_called_unfair() {
+fn means_far_apart_with_wide_intervals_are_no_tie() {
+    // The differences have a mean of 160 and a standard error of √(128,000 / 5) = 160.
+    let report = Rendered::new([
+        (row("erratic"), runs(Metric::WaitMean, &[50.0, 50.0, 50.0, 50.0, 850.0])),
+        (row("first"), steady(Metric::WaitMean, 50.0)),
+        (row("second"), steady(Metric::WaitMean, 60.0)),
+    ]);
+    report.says("too few runs to tell. In the lead were first, at 50 ms, and second, at 60 ms.");
+    report.says("| erratic | 210.0 ±? |\n| first | 50.0 |");
+    assert!(report.0.html.contains("erratic: 210 ms (5 runs, too few for an interval)."));
+}
+
+#[test]
+fn against_the_baseline_only_what_was_shown_is_claimed() {
+    let mut study = Experiment::new([
+        (row("base"), steady(Metric::WaitMean, 50.0)),
+        (row("quick"), steady(Metric::WaitMean, 40.0)),
+        (row("slow"), steady(Metric::WaitMean, 60.0)),
+        (row("erratic"), runs(Metric::WaitMean, &[50.0, 50.0, 50.0, 50.0, 850.0])),
+    ]);
+    study.plan.baseline = Some("base".to_owned());
+    Rendered(render(&study.results())).says(
+        "- **quick:** better in mean wait.\n- **slow:** worse in mean wait.\n\
+         - **erratic:** not shown to be better or worse.",
+    );
+}
+
+#[test]
+fn the_gap_between_engines_is_the_median() {
+    let settings = [
+        ("a", "threads", 110.0),
+        ("b", "threads", 130.0),
+        ("a", "sim", 100.0),
+        ("b", "sim", 100.0),
+    ];
+    let report = Rendered::new(settings.map(|(label, engine, throughput)| {
+        let row = SettingRow { engine: engine.parse().unwrap(), ..row(label) };
+        (row, runs(Metric::Throughput, &[throughput]))
+    }));
+    report.says("the median gap is 20% in throughput (at most 30%).");
+}
+
+#[test]
+fn a_bound_is_called_one_and_can_win_but_not_lose() {
+    let report = |bound: f64| {
+        Rendered::new([("vague", bound, 1.0), ("exact", 50.0, 0.0)].map(|(label, time, flag)| {
+            let row = SettingRow { faults: "crash:holder@50ms".parse().unwrap(), ..row(label) };
+            (row, vec![run(&[(Metric::Recovery, time), (Metric::RecoveryIsBound, flag)]); 5])
+        }))
+    };
+    let (low, high) = (report(20.0), report(80.0));
+    low.says("recovery took under 20 ms for vague; 50 ms for exact.");
+    low.says("| vague | ok under 20 ms |");
+    low.says("| vague | ok | **under 20.0** |\n| exact | ok | 50.0 |");
+    assert!(texts(&low.chart("recovery").svg).contains(&"under 20"));
+    high.says("| vague | ok | under 80.0 |\n| exact | ok | 50.0 |");
+}
+
+#[test]
+fn a_lock_that_one_node_keeps_to_itself_wins_nothing() {
     // Jain's index is 1/8 if one of eight nodes makes every entry.
-    let study = Rendered::new([("greedy", 0.125, 9000.0), ("queue", 1.0, 43.0)].map(
-        |(label, fairness, longest)| {
-            (row(label), vec![run(&[(Metric::Fairness, fairness), (Metric::WaitMax, longest)]); 2])
-        },
-    ));
-    study.says("**Unfair:** a few nodes made most of the entries in greedy. ");
-    study.says("up to 9,000 ms.");
+    let settings = [("greedy", 0.125, 2.0), ("queue", 1.0, 43.0), ("slow", 1.0, 50.0)];
+    let study = Rendered::new(settings.map(|(label, fairness, wait)| {
+        (row(label), vec![run(&[(Metric::Fairness, fairness), (Metric::WaitP99, wait)]); 5])
+    }));
+    study.says("**Shortest p99 wait:** queue, at 43 ms.");
+    study.says("| greedy | ok, unfair | 2.00 | 0.125 |\n| queue | ok | **43.00** |");
+    assert!(texts(&study.chart("wait-p99").svg).contains(&"2, ok, unfair"));
 }
 
 #[test]
@@ -130,21 +191,23 @@ fn the_only_algorithm_that_copes_with_a_load_is_named() {
         let load = format!("poisson:{rate}/s").parse().unwrap();
         let measured =
             run(&[(Metric::WaitMean, wait), (Metric::Overloaded, f64::from(wait == 0.0))]);
-        (SettingRow { load, ..row(label) }, vec![measured; 2])
+        (SettingRow { load, ..row(label) }, vec![measured; 5])
     }));
     report
         .says("### In short\n\n- **Highest load:** at arrivals poisson:150/s, only ring kept up.");
-    report.says("quick (arrivals poisson:50/s); ring, which alone copes (arrivals poisson:150/s).");
+    report.says(
+        "quick (arrivals poisson:50/s); ring, which alone can be ranked (arrivals poisson:150/s).",
+    );
 }
 
 #[test]
 fn an_algorithm_that_is_unsafe_at_one_size_wins_elsewhere_only_with_a_warning() {
     let settings = (2..7).flat_map(|nodes| {
-        let mut quick = twice(Metric::WaitMean, 1.0);
+        let mut quick = steady(Metric::WaitMean, 1.0);
         if nodes == 2 {
             quick[0] = failed(Verdict::Unsafe, run(&[]));
         }
-        let both = [("quick", quick), ("slow", twice(Metric::WaitMean, 2.0))];
+        let both = [("quick", quick), ("slow", steady(Metric::WaitMean, 2.0))];
         both.map(|(label, runs)| (SettingRow { nodes, ..row(label) }, runs))
     });
     let report = Rendered::new(settings);
@@ -158,7 +221,7 @@ fn giving_up_requests_does_not_win_on_wait() {
     let settings = [("quitter", 30.0, 1.0), ("patient", 0.0, 5.0), ("slow", 0.0, 9.0)];
     let report = Rendered::new(settings.map(|(label, withdrawn, wait)| {
         let measured = run(&[(Metric::RequestsWithdrawn, withdrawn), (Metric::WaitMean, wait)]);
-        (SettingRow { give_up_after: "9ms".parse().ok(), ..row(label) }, vec![measured; 2])
+        (SettingRow { give_up_after: "9ms".parse().ok(), ..row(label) }, vec![measured; 5])
     }));
     report.says("**Shortest mean wait:** patient, at 5 ms. Next comes slow");
     report.says("| quitter | 30 | 1.00 |\n| patient | 0 | **5.00** |");
@@ -170,7 +233,7 @@ fn messages_between_clusters_are_in_the_findings_the_table_and_a_chart() {
     let report = Rendered::new([("flat", 3.0), ("nested", 0.25)].map(|(label, count)| {
         (
             SettingRow { clusters: Some(2), ..row(label) },
-            twice(Metric::RemoteMessagesPerEntry, count),
+            steady(Metric::RemoteMessagesPerEntry, count),
         )
     }));
     report.says("**Fewest messages per entry between clusters:** nested, at 0.25.");

@@ -5,4 +5,5 @@ mod findings;
 #[path = "../../../results/tests/results/made_up.rs"]
 mod made_up;
 mod rendered;
+mod sentences;
 mod table;

@@ -29,8 +29,9 @@ impl Rendered {
     }
 }
 
-pub fn twice(metric: Metric, value: f64) -> Vec<Measurement> {
-    runs(metric, &[value; 2])
+/// Enough runs to name a winner, all with the same figure.
+pub fn steady(metric: Metric, value: f64) -> Vec<Measurement> {
+    runs(metric, &[value; 5])
 }
 
 /// The lines of text in a chart.

@@ -14,17 +14,18 @@ fn closed_forms_intervals_and_the_number_of_entries_stand_beside_the_figures() {
         run(&[(Metric::MessagesPerEntry, messages), expected, (Metric::WaitMean, wait)])
     };
     let study = Experiment::new([
-        (row("server"), vec![measure(3.0, 50.0), measure(3.0, 52.0)]),
-        (row("peers"), vec![measure(14.0, 43.0), measure(14.0, 43.0)]),
+        (row("server"), [41.0, 46.0, 51.0, 56.0, 61.0].map(|wait| measure(3.0, wait)).into()),
+        (row("peers"), vec![measure(14.0, 43.0); 5]),
     ]);
+    // s² = 62.5, so the half-width is 2.776 · √(62.5 / 5).
     let expected = "\
 Simulator, 8 nodes, saturated, 5ms inside, 1ms latency, fifo links
 
-2 runs of 1,000 entries
+5 runs of 1,000 entries
              messages       mean wait
 algorithm    per entry      ms
-──────────────────────────────────────
-server        3.00* (3)     51.0 ±12.7
+─────────────────────────────────────
+server        3.00* (3)     51.0 ±9.8
 peers        14.00  (14)    43.0
 
 ( ) closed form   ± 95% interval, where it shows   * significantly the best
@@ -47,6 +48,16 @@ fn twenty_algorithms_with_long_labels_and_huge_figures_fit_100_columns() {
     let table = terminal_table(&Experiment::new(settings).results());
     assert!(widest(table.lines()) <= 100, "{table}");
     assert!(table.contains("recovery") && table.contains("sync delay"), "{table}");
+}
+
+#[test]
+fn fencing_that_is_out_of_order_stands_beside_the_verdict_without_any_fault() {
+    let settings = [("repeats", 1.0), ("rises", 0.0)];
+    let study = Experiment::new(
+        settings.map(|(label, count)| (row(label), vec![run(&[(Metric::FencingFaults, count)])])),
+    );
+    let table = terminal_table(&study.results());
+    assert!(table.contains("repeats      ok, fencing out of order\nrises        ok\n"), "{table}");
 }
 
 #[test]

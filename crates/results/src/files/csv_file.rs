@@ -101,6 +101,12 @@ impl<'a> CsvRow<'a> {
         text.parse().map_err(|_| self.damaged(format!("`{text}` is not a valid `{column}`")))
     }
 
+    /// The same where the cell may be empty, or the file from before its column was added.
+    pub fn parsed_if_any<T: FromStr>(self, column: &str) -> Result<Option<T>, BadInput> {
+        let is_filled = self.cell(column).is_some_and(|text| !text.trim().is_empty());
+        is_filled.then(|| self.parsed(column)).transpose()
+    }
+
     /// A figure. There is none in an empty cell, or in a file from before its column was added.
     pub fn figure(self, column: &str) -> Result<Option<f64>, BadInput> {
         let text = self.cell(column).unwrap_or_default().trim();

@@ -47,9 +47,7 @@ pub(crate) fn read_results(folder: &Path) -> Result<Results, Error> {
     }
     let mut summaries: Vec<Summary> = summaries.into_values().collect();
     for Summary { runs, details, .. } in &mut summaries {
-        if manifest.is_format_1() {
-            runs.iter_mut().for_each(|run| retire(&mut run.metrics));
-        }
+        runs.iter_mut().for_each(|run| retire(&mut run.metrics, manifest.mutexlab_format));
         details.kinds.sort_by(|a, b| a.name.cmp(&b.name));
         details.timeline.sort_by(|a, b| a.from_ms.total_cmp(&b.from_ms));
     }
@@ -57,9 +55,9 @@ pub(crate) fn read_results(folder: &Path) -> Result<Results, Error> {
     Ok(Results { manifest, definition, summaries })
 }
 
-/// Moves the figures whose meaning has changed since format 1 to columns of their own.
-fn retire(metrics: &mut Metrics) {
-    for (retired, current) in Metric::RETIRED {
+/// Moves the figures whose meaning has changed since `format` to columns of their own.
+fn retire(metrics: &mut Metrics, format: u32) {
+    for (_, retired, current) in Metric::RETIRED.into_iter().filter(|it| it.0 == format) {
         metrics[retired] = metrics[current].take().or(metrics[retired]);
     }
 }
@@ -101,6 +99,7 @@ fn run(record: CsvRow) -> Result<RunResult, BadInput> {
         finding_at_ms: record.figure("finding_at_ms")?,
         seed: record.parsed("seed")?,
         verdict: record.parsed("verdict")?,
+        basis: record.parsed_if_any("basis")?,
         finding: record.text("finding")?.to_owned(),
         metrics,
     })
@@ -122,9 +121,8 @@ fn part(record: CsvRow, name_column: &str) -> Result<PartSummary, BadInput> {
     let mut figures = Vec::new();
     for &metric in Metric::OF_PARTS {
         let ci95 = record.figure(&interval_column(metric.column()))?;
-        figures.extend(
-            record.figure(metric.column())?.map(|value| (metric, Estimate { value, ci95 })),
-        );
+        let estimate = record.figure(metric.column())?.map(|value| Estimate { value, ci95 });
+        figures.extend(estimate.map(|estimate| (metric, estimate.within_range_of(metric))));
     }
     Ok(PartSummary { name: record.text(name_column)?.to_owned(), region: String::new(), figures })
 }

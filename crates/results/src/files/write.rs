@@ -108,8 +108,10 @@ fn setting_row(setting: usize, row: &SettingRow, seed: u64) -> Row {
 
 /// The metrics that the folder's files have a column for.
 fn columns(manifest: &Manifest) -> Vec<Metric> {
-    let is_retired = |metric| Metric::RETIRED.iter().any(|&(retired, _)| retired == metric);
-    Metric::ALL.iter().copied().filter(|&it| manifest.is_format_1() || !is_retired(it)).collect()
+    let is_of_other_format = |metric: &Metric| {
+        Metric::RETIRED.iter().any(|it| it.1 == *metric && it.0 != manifest.mutexlab_format)
+    };
+    Metric::ALL.iter().copied().filter(|metric| !is_of_other_format(metric)).collect()
 }
 
 /// The row of `runs.csv` for the run at `place` among its setting's.
@@ -122,6 +124,7 @@ pub(crate) fn run_row(
 ) -> Row {
     let start = setting_row(setting, row, run.seed).with("run", place);
     let start = start.with("verdict", run.verdict.to_string());
+    let start = start.with("basis", run.basis.map(|basis| basis.to_string()));
     let add = |row: Row, &metric: &Metric| row.with(metric.column(), run.metrics[metric]);
     let row = columns(manifest).iter().fold(start, add);
     row.with("finding_at_ms", run.finding_at_ms).with("finding", run.finding.as_str())
@@ -141,7 +144,8 @@ fn summary(results: &Results) -> Sheet {
         let row = setting_row(summary.setting, &summary.row, summary.runs[0].seed)
             .with("runs", summary.runs.len())
             .with("failed_runs", summary.failed_runs())
-            .with("verdict", summary.verdict().to_string());
+            .with("verdict", summary.verdict().to_string())
+            .with("basis", summary.basis().map(|basis| basis.to_string()));
         vec![with_estimates(row, &columns(&results.manifest), |metric| summary.get(metric))]
     })
 }

@@ -25,23 +25,43 @@ fn waits(values: &[f64]) -> Vec<Measurement> {
 }
 
 #[test]
-fn only_a_significant_paired_difference_wins() {
-    let base = ("base", waits(&[10.0, 20.0, 30.0]));
-    // The intervals of the two overlap widely, but each seed's difference is close to 1.
-    assert_eq!(
-        quickest(vec![base.clone(), ("steady", waits(&[9.0, 19.1, 28.9]))]).unwrap(),
-        "steady"
-    );
-    assert!(quickest(vec![base.clone(), ("erratic", waits(&[12.0, 11.0, 28.0]))]).is_none());
-    assert!(quickest(vec![base, ("a-hair-less", waits(&[9.99, 19.99, 29.99]))]).is_none());
-    assert!(quickest(vec![("once", waits(&[1.0])), ("other", waits(&[9.0]))]).is_none());
+fn only_a_significant_paired_difference_wins_and_only_a_small_one_is_a_tie() {
+    let against_base = |rival: &[f64]| {
+        let base = waits(&[100.0, 200.0, 300.0, 400.0, 500.0][..rival.len()]);
+        let results =
+            Experiment::new([(row("base"), base), (row("rival"), waits(rival))]).results();
+        match results.sweeps()[0].comparisons[0].outcome(Metric::WaitMean) {
+            Outcome::Winner { best, .. } => best.name.clone(),
+            Outcome::Tie(_) => "tie".to_owned(),
+            _ => "too few runs".to_owned(),
+        }
+    };
+    // The intervals of the two overlap widely, but each seed's difference is close to 10.
+    assert_eq!(against_base(&[90.0, 191.0, 289.0, 390.0, 490.0]), "rival");
+    assert_eq!(against_base(&[99.9, 199.9, 299.9, 399.9, 499.9]), "tie");
+    // These differences are 0 ± 2 and 0 ± 20, and 5% of the figure is 15.
+    assert_eq!(against_base(&[98.0, 199.0, 300.0, 401.0, 502.0]), "tie");
+    assert_eq!(against_base(&[80.0, 190.0, 300.0, 410.0, 520.0]), "too few runs");
+    assert_eq!(against_base(&[90.0, 190.0, 290.0, 390.0]), "too few runs");
+}
+
+#[test]
+fn a_figure_that_takes_one_of_two_values_by_chance_seldom_wins() {
+    // Every way in which the runs can fall, if each is 3 or 5 against a constant 4.
+    for (runs, chance_winners) in [(2, 0), (3, 0), (4, 0), (5, 2)] {
+        let wins = (0..1 << runs).filter(|fall| {
+            let values = Vec::from_iter((0..runs).map(|run| [3.0, 5.0][fall >> run & 1]));
+            quickest(vec![("coin", waits(&values)), ("even", waits(&vec![4.0; runs]))]).is_some()
+        });
+        assert_eq!(wins.count(), chance_winners, "{runs} runs");
+    }
 }
 
 #[test]
 fn a_setting_that_failed_never_wins() {
-    let mut cheat = waits(&[1.0, 1.0]);
+    let mut cheat = waits(&[1.0; 5]);
     cheat[1] = failed(Verdict::Unsafe, cheat[1].clone());
-    let honest = [("fast", waits(&[5.0, 5.0])), ("slow", waits(&[9.0, 9.0]))];
+    let honest = [("fast", waits(&[5.0; 5])), ("slow", waits(&[9.0; 5]))];
     assert_eq!(quickest([&[("cheat", cheat)], &honest[..]].concat()).unwrap(), "fast");
 }
 
@@ -68,7 +88,7 @@ fn throughput_has_no_winner_where_arrivals_set_it() {
         let settings = [("a", 49.0), ("b", 50.0)].map(|(label, throughput)| {
             (
                 SettingRow { load: load.parse().unwrap(), ..row(label) },
-                runs(Metric::Throughput, &[throughput; 2]),
+                runs(Metric::Throughput, &[throughput; 5]),
             )
         });
         winner(&Experiment::new(settings), Metric::Throughput)

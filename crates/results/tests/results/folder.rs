@@ -194,7 +194,7 @@ fn text_stays_text_and_everything_reads_back() {
     // The differences are 10 and 10.1, so the half-width is 12.7062 · 0.05. The stuck one has none.
     let differences = ["difference", "difference_ci95", "outcome"];
     let differences = differences.map(|name| column(&text("differences.csv"), name).concat());
-    assert_eq!(differences, ["10.05", "0.63531", "worse"]);
+    assert_eq!(differences, ["10.05", "0.63531", "not enough runs"]);
 }
 
 #[test]

@@ -3,8 +3,8 @@
 mod commands;
 mod comparison;
 mod folder;
-mod format_1;
 mod made_up;
+mod old_formats;
 mod saved;
 mod spreadsheet;
 mod summary;

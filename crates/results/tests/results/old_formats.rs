@@ -1,4 +1,4 @@
-//! Folders that the first release wrote.
+//! Folders that earlier releases wrote.
 
 use std::fs;
 use std::path::Path;
@@ -7,7 +7,7 @@ use mutexlab_harness::rows::Metric;
 use mutexlab_results::{read_finished, save_finished};
 use tempfile::tempdir;
 
-use crate::saved::report;
+use crate::saved::{column, report};
 
 #[test]
 fn a_folder_in_format_1_always_opens() {
@@ -39,6 +39,26 @@ fn the_recovery_and_availability_of_format_1_are_kept_and_not_passed_off_as_toda
         // The pause began at 50 ms, and another node entered at 51 ms.
         assert_eq!(central.value(Metric::Format1Recovery), Some(1.0));
         assert!(central.get(Metric::Format1Availability).is_some());
-        assert!(results.manifest().is_format_1());
+        assert!(results.manifest().is_outdated());
     }
+}
+
+#[test]
+fn a_folder_in_format_2_opens_whole_and_its_recovery_of_0_is_not_ranked() {
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-2");
+    let (old, copy) = (read_finished(&fixture).unwrap(), tempdir().unwrap());
+    save_finished(&old, copy.path(), false, report).unwrap();
+    assert_eq!(read_finished(copy.path()).unwrap().summaries(), old.summaries());
+
+    let [before, after] =
+        [&*fixture, copy.path()].map(|folder| fs::read_to_string(folder.join("runs.csv")).unwrap());
+    for name in before.lines().next().unwrap().split(',') {
+        let is_retired = ["recovery_ms", "availability"].contains(&name);
+        let new_name = if is_retired { format!("format_2_{name}") } else { name.to_owned() };
+        assert_eq!(column(&after, &new_name), column(&before, name), "{name}");
+    }
+    let redlock = &old.summaries()[0];
+    assert_eq!(redlock.value(Metric::Format2Recovery), Some(0.0));
+    assert!(redlock.gave_up() && redlock.get(Metric::Availability).is_none());
+    assert!(old.sweeps()[0].comparisons[0].recovering().is_empty());
 }
