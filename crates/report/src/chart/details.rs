@@ -51,7 +51,11 @@ pub(super) fn waits(styles: &Styles, room: f64, panels: &[RowPanel]) -> Body {
         styles,
         width: panel_width(room, panels.len()),
         row_height: 22.0,
-        text_room: 20.0,
+        text_room: if panels.iter().flat_map(RowPanel::summaries).any(Summary::is_unfair) {
+            70.0
+        } else {
+            20.0
+        },
         axis_title: &|scale| axis_title("Wait (ms)", scale),
     };
     let notes = notes.into_iter().flatten().map(String::from).collect();
@@ -60,7 +64,7 @@ pub(super) fn waits(styles: &Styles, room: f64, panels: &[RowPanel]) -> Body {
 
 impl RowContent for Waits {
     fn aside(&self, summary: &Summary, scale: &Scale) -> Aside {
-        Aside::verdict(summary, scale.low)
+        Aside::verdict(summary, quantiles(summary).map_or(scale.low, |[.., longest]| longest))
     }
 
     fn readings(&self, summary: &Summary, scale: &Scale) -> Vec<([f64; 2], String)> {

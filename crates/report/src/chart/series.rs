@@ -64,7 +64,8 @@ impl Series {
             let marks = steps.iter().map(|step| {
                 let (summary, (x, is_on_scale)) = (step.summary, place(step.position));
                 let estimate = figure(summary, metric);
-                let has_failed = !summary.is_comparable() && !summary.no_fault_occurred();
+                let has_failed = summary.is_unfair()
+                    || (!summary.is_comparable() && !summary.no_fault_occurred());
                 let is_sound = estimate.is_some() && (!has_failed || counts_harm(metric));
                 let subject = factor::listed([name.clone(), step.phrase.clone()]);
                 (estimate.is_some() || has_failed).then(|| Mark {
@@ -126,7 +127,7 @@ impl Series {
             (coincide && !is_plain, "Where points coincide, their markers lie one inside another."),
             (
                 self.marks(0).any(|mark| !mark.is_sound),
-                "A cross is a setting that failed or was overloaded; above the plot, it has no figure.",
+                "A cross is a setting that failed, was overloaded or was unfair; above the plot, it has no figure.",
             ),
             (
                 self.marks(0).any(|mark| mark.is_level && mark.is_sound),

@@ -126,6 +126,9 @@ fn leader(
     if decided.len() <= MOST_TOLD {
         let told = decided.iter().map(|(sweep, comparison, best)| {
             let who = match best[..] {
+                [only] if comparison.last_standing(metric).is_some() => {
+                    format!("{}, which alone can be ranked", warned(&only.name))
+                }
                 [only] => format!("{}, at {}", warned(&only.name), figure(only, metric)),
                 _ => format!("a tie between {}", names(best, comparison)),
             };
