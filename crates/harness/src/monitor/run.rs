@@ -176,7 +176,7 @@ impl<'a> RunMonitor<'a> {
         }
         self.parts.entered(self.setting, node, self.resource_of(node), &entry);
         if let Some(number) = fence {
-            self.fencing.enter(node, number);
+            self.fencing.enter(node, self.resource_of(node), number);
         }
         if let Some(outages) = &mut self.outages {
             outages.enter(node, &self.faults, self.sections.is_warm(), now);
@@ -417,6 +417,7 @@ impl RunMonitor<'_> {
         run.metrics[Metric::Timeout] = self.longest_timer.map(Time::millis);
         let can_give_up = self.withdrawals > 0 || setting.give_up_after.is_some();
         run.metrics[Metric::RequestsWithdrawn] = can_give_up.then_some(self.withdrawals as f64);
+        run.metrics[Metric::FencingFaults] = self.fencing.out_of_order.map(|it| it as f64);
         if self.counts_overlaps() {
             run.metrics[Metric::Overlaps] = Some(self.overlaps as f64);
             run.metrics[Metric::StaleWrites] = self.fencing.stale_writes.map(|it| it as f64);
