@@ -165,7 +165,6 @@ impl<'a> Injector<'a> {
     pub fn begin_fault(&mut self, mut candidate: Candidate, now: Time) -> Option<Vec<Change>> {
         candidate.is_server &= self.state.status(candidate.id).is_up();
         self.server = candidate.is_server.then_some(candidate.id).or(self.server);
-        self.to_come.retain(|fault| now < fault.until);
         let (index, changes) = self.to_come.iter_mut().enumerate().find_map(|(index, fault)| {
             if now < fault.from {
                 return None;
@@ -179,14 +178,16 @@ impl<'a> Injector<'a> {
             Some((index, targets::changes(&fault.kind, candidate, self.server, &self.state)?))
         })?;
         let fault = self.to_come.remove(index);
+        // A fault that had to wait, for its target or for a busy machine, keeps its length.
+        let until = fault.until + (now - fault.from);
         for change in targets::endings(&fault.kind, candidate.id, &changes) {
             let end = self.endings.entry(change).or_default();
-            *end = fault.until.max(*end);
+            *end = until.max(*end);
             let node = match change {
                 Change::Process(process, _) => process,
                 Change::Cut(link) | Change::Heal(link) => link.from,
             };
-            self.schedule(fault.until, Task::of_run(node, TaskKind::EndFault(change)));
+            self.schedule(until, Task::of_run(node, TaskKind::EndFault(change)));
         }
         Some(changes)
     }

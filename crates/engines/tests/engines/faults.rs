@@ -38,6 +38,22 @@ fn the_holder_is_whoever_is_inside_or_enters_next() {
 }
 
 #[test]
+fn a_fault_that_waits_for_its_target_keeps_its_length() {
+    // Nobody is inside for 2 ms of every 7, which is longer than these faults.
+    for due in 100..107 {
+        for (kind, causes) in
+            [("pause", [Cause::Pause, Cause::Resume]), ("restart", [Cause::Crash, Cause::Restart])]
+        {
+            let fault = format!("{kind}:holder@{due}ms..{due}.5ms");
+            let trace = trace("central", &with_faults(&fault));
+            let [begins, ends] = causes.map(|cause| moments(&trace, &cause));
+            assert_eq!((begins.len(), ends.len()), (1, 1), "{fault}");
+            assert_near(ends[0].0 - begins[0].0, 0.5, 1e-9);
+        }
+    }
+}
+
+#[test]
 fn a_fault_with_no_target_does_not_occur() {
     let run = run("ricart-agrawala", &with_faults("crash:server@10ms"));
     assert_eq!((run.verdict(), figure(&run, Metric::FaultsStruck)), (Verdict::Ok, 0.0));
