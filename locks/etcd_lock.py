@@ -15,6 +15,10 @@ AWAY = (OSError, HTTPException)
 NAME = base64.b64encode(protocol.key().encode()).decode()
 
 
+class LeaseLapsedError(Exception):
+    """The lease ran out while its node waited, and took the node's place in the queue with it."""
+
+
 class Gateway:
     """One connection to etcd."""
 
@@ -61,8 +65,12 @@ class Lock:
                 self.lease, _ = self.grant()
             raise
         self.key = answer["key"]
-        # The store's revision when the lock was granted, which only rises.
-        return int(answer["header"]["revision"])
+        # etcd 3.4 also grants to a waiter whose key is gone (etcd-io/etcd#11456), at the same
+        # revision as to the next. The keys themselves are served in the order of their creation.
+        found = self.etcd.call("kv/range", key=self.key)
+        if "kvs" not in found:
+            raise LeaseLapsedError
+        return int(found["kvs"][0]["create_revision"])
 
     def release(self) -> None:
         protocol.retrying(lambda: self.etcd.call("lock/unlock", key=self.key), *AWAY)
@@ -70,6 +78,6 @@ class Lock:
 
 lock = Lock()
 protocol.report_timeout(lock.seconds)
-protocol.serve(lambda: protocol.retrying(lock.try_acquire, *AWAY), lock.release)
+protocol.serve(lambda: protocol.retrying(lock.try_acquire, LeaseLapsedError, *AWAY), lock.release)
 with contextlib.suppress(*AWAY):
     lock.etcd.call("lease/revoke", ID=lock.lease)

@@ -2,14 +2,16 @@
 
 import protocol
 import redis
-from redis.exceptions import LockNotOwnedError
+from redis.exceptions import LockError
 
 # The library's default of 100 ms would measure little but that sleep.
 POLL_SECONDS = 0.005
 AWAY = (redis.ConnectionError, redis.TimeoutError)
 
 address = protocol.server()
-client = redis.Redis.from_url(address if "://" in address else f"redis://{address}")
+url = address if "://" in address else f"redis://{address}"
+# A SET that timed out would still take the key once the server went on, and nobody would free it.
+client = redis.Redis.from_url(url, socket_timeout=None)
 lease = protocol.lease_seconds()
 lock = client.lock(protocol.key(), timeout=lease, sleep=POLL_SECONDS)
 
@@ -20,9 +22,9 @@ def acquire() -> None:
 
 def release() -> None:
     try:
-        lock.release()
-    except (LockNotOwnedError, *AWAY) as error:
-        print(f"the key has expired, or will: {error}")
+        protocol.retrying(lock.release, *AWAY)
+    except LockError as error:
+        print(f"the key was no longer this node's: {error}")
 
 
 protocol.retrying(client.ping, *AWAY)

@@ -1,6 +1,7 @@
 """ZooKeeper's lock recipe, through kazoo. A place in the queue lasts as long as its session."""
 
 import contextlib
+import sys
 
 import protocol
 from kazoo.client import KazooClient
@@ -9,9 +10,19 @@ from kazoo.handlers.threading import KazooTimeoutError
 
 AWAY = (KazooException, KazooTimeoutError)
 PATH = f"/{protocol.key()}"
+# By default kazoo doubles its delay after each failure, up to an hour.
+RETRY = {"max_tries": -1, "delay": protocol.RETRY_SECONDS, "max_delay": protocol.RETRY_SECONDS}
+SHORTEST_SESSION_SECONDS = 0.5
 
 session = protocol.lease_seconds()
-client = KazooClient(protocol.server(), timeout=session)
+if session < SHORTEST_SESSION_SECONDS:
+    sys.exit(
+        "kazoo may wait 400 ms before a ping, so this lease would run out under a live holder; "
+        "give lease=500ms or more"
+    )
+client = KazooClient(
+    protocol.server(), timeout=session, connection_retry=RETRY, command_retry=RETRY
+)
 lock = client.Lock(PATH)
 
 

@@ -1,19 +1,25 @@
-"""The five locks, each with a server of its own. PostgreSQL and ZooKeeper are optional."""
+"""The five locks, each with a server of its own."""
 
+import base64
+import json
 import os
-import shutil
+import signal
 import socket
 import subprocess
+import sys
 import tempfile
+import threading
 import time
 import unittest
-from pathlib import Path
+from collections.abc import Callable
+from http.client import HTTPConnection
+from typing import Any
 
-from harness import LOCKS, Row, compare, compare_each
+from harness import LOCKS, Row, compare, compare_each, run
 
 KILL = "crash:holder@0"
 STOP = "pause:holder@0..4s"
-RESTART = "restart:server@0..100ms"
+RESTART = "restart:server@0..1us"
 
 
 class Services(unittest.TestCase):
@@ -40,35 +46,114 @@ class Services(unittest.TestCase):
     def test_etcd(self) -> None:
         self.assert_rests_on_a_lease("etcd", stale_writes="1")
 
-    @unittest.skipUnless(Path("/usr/share/java/zookeeper.jar").exists(), "ZooKeeper is missing")
     def test_zookeeper(self) -> None:
         [stopped] = self.run_with("zookeeper", STOP)
         self.assertEqual((stopped["verdict"], stopped["stale_writes"]), ("unsafe", "1"))
 
-    @unittest.skipUnless(list(Path("/usr/lib/postgresql").glob("*/bin/initdb")), "it is missing")
     def test_postgres(self) -> None:
-        [killed] = self.run_with("postgres", KILL)
+        killed, restarted = self.run_with("postgres", KILL, RESTART)
+        self.assertEqual(restarted["entries"], "8")
         self.assertEqual((killed["verdict"], killed["timeout_ms"]), ("ok", ""))
 
-    def test_a_server_that_runs_already_is_left_as_it_was(self) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        address, folder = f"127.0.0.1:{port}", tempfile.mkdtemp()
-        self.addCleanup(shutil.rmtree, folder)
-        environment = os.environ | {"MUTEXLAB_SERVER": address, "MUTEXLAB_SERVER_DIR": folder}
-        server = subprocess.Popen(
-            LOCKS / "servers/redis", env=environment, stdout=subprocess.DEVNULL
-        )
-        self.addCleanup(server.wait)
-        self.addCleanup(server.kill)
+    def test_a_session_too_short_for_kazoo_is_refused(self) -> None:
+        outcome = run("compare", "--lock", "zookeeper_lock.py:lease=250ms", "-n", "2", "--no-save")
+        self.assertEqual(outcome.returncode, 2)
+        self.assertIn("kazoo may wait 400 ms before a ping", outcome.stderr)
 
+
+def free_address() -> str:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return f"127.0.0.1:{free.getsockname()[1]}"
+
+
+def answer(client: subprocess.Popen[str], word: str) -> str:
+    return next(line for line in client.stdout if line.startswith(word)).strip()
+
+
+class OwnServers(unittest.TestCase):
+    """Servers that mutexlab has not started, and clients that the test drives step by step."""
+
+    def setUp(self) -> None:
+        self.address, folder = free_address(), self.enterContext(tempfile.TemporaryDirectory())
+        self.environment = os.environ | {
+            "MUTEXLAB_SERVER": self.address,
+            "MUTEXLAB_SERVER_SPARE": free_address(),
+            "MUTEXLAB_SERVER_DIR": folder,
+            "MUTEXLAB_DIR": folder,
+            "MUTEXLAB_PEERS": "",
+            "MUTEXLAB_OPTION_LEASE": "10m",
+            "MUTEXLAB_SECONDS_LEASE": "600",
+        }
+
+    def start(self, *command: str) -> subprocess.Popen[str]:
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+        process = subprocess.Popen(command, cwd=LOCKS, env=self.environment, **pipes)
+        self.enterContext(process)
+        self.addCleanup(process.kill)
+        # An answer that never comes then fails the test, rather than hanging it.
+        watchdog = threading.Timer(120, process.kill)
+        watchdog.start()
+        self.addCleanup(watchdog.cancel)
+        return process
+
+    def wait_until(self, holds: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + 60
+        while not holds():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.02)
+
+    def test_a_server_that_runs_already_is_left_as_it_was(self) -> None:
         def ask(*words: str) -> str:
-            command = ["redis-cli", "-h", "127.0.0.1", "-p", str(port), *words]
+            command = ["redis-cli", "-u", f"redis://{self.address}", *words]
             return subprocess.run(command, capture_output=True, text=True).stdout.strip()
 
-        while ask("set", "theirs", "1") != "OK":
-            self.assertIsNone(server.poll())
-            time.sleep(0.02)
-        [row] = compare("-n 2 --entries 9 --lock redis_lock.py:lease=1m", MUTEXLAB_SERVER=address)
+        self.start("servers/redis")
+        self.wait_until(lambda: ask("set", "theirs", "1") == "OK")
+        flags = "-n 2 --entries 9 --lock redis_lock.py:lease=1m"
+        [row] = compare(flags, MUTEXLAB_SERVER=self.address)
         self.assertEqual((row["label"], row["timeout_ms"]), ("redis_lock:lease=1m", "60000"))
         self.assertEqual(ask("keys", "*"), "theirs")
+
+    def test_a_key_that_a_paused_redis_sets_is_not_abandoned(self) -> None:
+        server = self.start("servers/redis")
+        client = self.start(sys.executable, "-B", "redis_lock.py")
+        answer(client, "ready")
+        server.send_signal(signal.SIGSTOP)
+        print("lock", file=client.stdin)
+        # By default redis-py gives up on an answer after 5 s.
+        time.sleep(6)
+        server.send_signal(signal.SIGCONT)
+        self.assertEqual(answer(client, "locked"), "locked")
+
+    def test_a_waiter_whose_lease_has_lapsed_enters_only_with_a_new_key(self) -> None:
+        def etcd(path: str, **request: str) -> Any:
+            connection = HTTPConnection(self.address)
+            self.addCleanup(connection.close)
+            connection.request("POST", f"/v3/{path}", json.dumps(request))
+            return json.load(connection.getresponse())
+
+        def queue() -> list[Any]:
+            ends = base64.b64encode(b"\0").decode()
+            return etcd("kv/range", key=ends, range_end=ends, sort_target="CREATE").get("kvs", [])
+
+        self.start("servers/etcd")
+        holder, waiter = (self.start(sys.executable, "-B", "etcd_lock.py") for _ in range(2))
+        print("lock", file=holder.stdin)
+        answer(holder, "locked")
+        print("lock", file=waiter.stdin)
+        self.wait_until(lambda: len(queue()) == 2)
+        etcd("lease/revoke", ID=queue()[1]["lease"])
+        print("unlock", file=holder.stdin)
+        granted = answer(waiter, "locked")
+        self.assertEqual([f"locked {key['create_revision']}" for key in queue()], [granted])
+
+    def test_kazoo_keeps_calling_a_server_that_is_away(self) -> None:
+        # With delays that double, these calls would take minutes.
+        host, port = self.address.split(":")
+        with socket.create_server((host, int(port))) as away:
+            self.start(sys.executable, "-B", "zookeeper_lock.py")
+            away.settimeout(60)
+            deadline = time.monotonic() + 60
+            for _ in range(100):
+                away.accept()[0].close()
+                self.assertLess(time.monotonic(), deadline)
