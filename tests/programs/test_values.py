@@ -1,4 +1,4 @@
-"""States come back as they were, and equal ones are written equally."""
+"""States come back as they were, and equal sets are written equally."""
 
 import enum
 import json
@@ -61,12 +61,19 @@ class Values(unittest.TestCase):
         self.assertEqual(rebuilt(defaultdict(int))[5], 0)
         self.assertEqual(rebuilt(deque(maxlen=2)).maxlen, 2)
 
-    def test_the_order_of_insertion_does_not_count(self):
+    def shuffles(self):
         items = [0, 8, 16, -1, 2.5, "a", None, (1, 2), (1, "b"), Mode.IDLE, frozenset({0, 8})]
-        shuffles = [random.Random(seed).sample(items, len(items)) for seed in range(50)]
-        for make in (set, frozenset, dict.fromkeys, Counter):
-            self.assertEqual(len({written(make(shuffled)) for shuffled in shuffles}), 1)
-        self.assertEqual(list(rebuilt({10: 0, 9: 0, 2: 0})), [2, 9, 10])
+        return [random.Random(seed).sample(items, len(items)) for seed in range(50)]
+
+    def test_equal_sets_are_written_equally(self):
+        for make in (set, frozenset):
+            self.assertEqual(len({written(make(items)) for items in self.shuffles()}), 1)
+
+    def test_every_kind_of_dict_keeps_the_order_of_insertion(self):
+        for keys in [*self.shuffles(), ["b", "c", "a"]]:
+            plain = dict.fromkeys(keys, 1)
+            for mapping in (plain, Counter(plain), OrderedDict(plain), defaultdict(int, plain)):
+                self.assertEqual(list(rebuilt(mapping)), keys)
 
     def test_what_would_not_come_back_is_refused(self):
         class Local:

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::connection::brief;
+use crate::numbers::whole;
 
 const FAMILIES: [Family; 5] =
     [Family::Central, Family::Permission, Family::Quorum, Family::Token, Family::Other];
@@ -34,6 +35,7 @@ pub struct Description {
     linear_in_memory: Option<bool>,
     unfair: Option<bool>,
     tolerates: Option<Vec<String>>,
+    #[serde(default, deserialize_with = "whole")]
     max_faults: Option<usize>,
     assumes: Option<String>,
     pub uses_detector: Option<bool>,

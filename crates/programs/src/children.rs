@@ -115,6 +115,22 @@ impl Drop for Child {
     }
 }
 
+/// Lets mutexlab have `count` files open at once. If the system forbids that, gives its limit.
+#[cfg(unix)]
+pub fn allow_open_files(count: u64) -> Result<(), u64> {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    let limit = getrlimit(Resource::Nofile);
+    let Some(current) = limit.current.filter(|&current| current < count) else { return Ok(()) };
+    setrlimit(Resource::Nofile, Rlimit { current: Some(count), ..limit })
+        .map_err(|_| limit.maximum.unwrap_or(current))
+}
+
+/// Elsewhere there is no such limit.
+#[cfg(not(unix))]
+pub fn allow_open_files(_count: u64) -> Result<(), u64> {
+    Ok(())
+}
+
 #[cfg(unix)]
 mod unix {
     use std::io::{self, Read};

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
@@ -12,12 +11,9 @@ use serde_json::{Map, Value};
 pub struct Json(Arc<str>);
 
 impl Json {
-    pub fn new(mut value: Value) -> Result<Self, &'static str> {
-        if has_inexact_number(&value) {
-            return Err("a number of over 64 bits would be rounded; write it as a string");
-        }
+    pub fn new(mut value: Value) -> Self {
         value.sort_all_objects();
-        Ok(Self(value.to_string().into()))
+        Self(value.to_string().into())
     }
 
     pub fn null() -> Self {
@@ -33,20 +29,9 @@ impl Json {
     }
 }
 
-fn has_inexact_number(value: &Value) -> bool {
-    match value {
-        Value::Number(number) => {
-            number.is_f64() && number.as_f64().is_some_and(|it| it.abs() >= i64::MAX as f64)
-        }
-        Value::Array(items) => items.iter().any(has_inexact_number),
-        Value::Object(fields) => fields.values().any(has_inexact_number),
-        _ => false,
-    }
-}
-
 impl<'de> Deserialize<'de> for Json {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::new(Value::deserialize(deserializer)?).map_err(D::Error::custom)
+        Value::deserialize(deserializer).map(Self::new)
     }
 }
 
@@ -111,13 +96,6 @@ mod tests {
     fn the_order_of_keys_and_spaces_do_not_count() {
         let json = read(r#"{"b": [{"y": 1, "x": "\u0041"}], "a": null}"#).unwrap();
         assert_eq!(json.text(), r#"{"a":null,"b":[{"x":"A","y":1}]}"#);
-    }
-
-    #[test]
-    fn a_number_is_kept_exactly_or_refused() {
-        assert_eq!(read("18446744073709551615").unwrap().text(), "18446744073709551615");
-        assert!(read("[18446744073709551617]").is_err());
-        assert!(read("[-9223372036854775809]").is_err());
     }
 
     #[test]

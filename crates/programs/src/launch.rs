@@ -9,7 +9,10 @@ use mutexlab_harness::{BadInput, bad_input, refuse};
 use crate::children::Child;
 use crate::python;
 
-/// The command that runs the program at `path`: `python3` with the `mutexlab` module for a `.py`
+/// The system's error for a file in a format that it cannot execute.
+const BAD_FORMAT: i32 = if cfg!(windows) { 193 } else { 8 };
+
+/// The command that runs the program at `path`: Python with the `mutexlab` module for a `.py`
 /// file, `node` for `.js`, `java -jar` for `.jar`, and otherwise the file itself.
 pub fn command(path: &Path) -> Result<Command, BadInput> {
     if !path.is_file() {
@@ -44,10 +47,14 @@ pub fn spawn(command: &mut Command) -> Result<Child, BadInput> {
             (ErrorKind::NotFound, true) => {
                 bad_input!("the interpreter that the first line of {name} names is missing; install it")
             }
-            (_, true) => bad_input!(
-                "cannot run {name}: {error}; give a .py, .js or .jar file, or one that is executable"
-            ),
-            (_, false) => bad_input!("cannot run `{name}`: {error}"),
+            (kind, true)
+                if kind == ErrorKind::PermissionDenied || error.raw_os_error() == Some(BAD_FORMAT) =>
+            {
+                bad_input!(
+                    "cannot run {name}: {error}; give a .py, .js or .jar file, or one that is executable"
+                )
+            }
+            _ => bad_input!("cannot run `{name}`: {error}"),
         }
     })
 }

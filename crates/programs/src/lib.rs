@@ -12,6 +12,7 @@ mod json;
 pub mod launch;
 mod message;
 mod node;
+mod numbers;
 mod options;
 mod program;
 mod protocol;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use crate::json::{Json, show_fields};
+use crate::numbers;
 
 const MAX_KINDS: usize = 1_000;
 const MAX_KIND_BYTES: usize = 64;
@@ -51,7 +52,7 @@ impl<'de> Deserialize<'de> for Message {
         let value = Value::deserialize(deserializer)?;
         let kind = value["kind"].as_str().ok_or("a message is an object with a string `kind`");
         let kind = kind.and_then(intern).map_err(D::Error::custom)?;
-        Ok(Self { kind, json: Json::new(value).map_err(D::Error::custom)? })
+        Ok(Self { kind, json: Json::new(value) })
     }
 }
 
@@ -91,6 +92,7 @@ impl Serialize for Unnamed<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.0 {
             Value::Null => serializer.serialize_none(),
+            Value::Number(number) => numbers::simplest(number).serialize(serializer),
             Value::Array(items) => serializer.collect_seq(items.iter().map(Unnamed)),
             Value::Object(fields) => {
                 let mut values = serializer.serialize_tuple(fields.len())?;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::about::Description;
+use crate::numbers;
 use crate::program::Program;
 
 /// The options of a [`Node`](crate::Node), which include its program.
@@ -77,7 +78,8 @@ fn read(text: &str, default: &Value) -> Result<Value, &'static str> {
         Value::Array(_) => return Ok(list),
         Value::Bool(_) => (scalar.as_bool().map(Value::from), "true or false"),
         Value::Number(number) if number.is_f64() => (scalar.as_f64().map(Value::from), "a number"),
-        Value::Number(_) => (scalar.as_i64().map(Value::from), "a whole number"),
+        // JavaScript writes a default of 2.0 as 2.
+        Value::Number(_) => (scalar.as_number().map(|it| numbers::simplest(it).into()), "a number"),
         Value::Object(_) => {
             let time = parse_time(text).ok().filter(|time| !time.is_zero());
             (time.map(|time| json!({"seconds": time.as_secs_f64()})), "a time, such as 200ms")
@@ -100,6 +102,8 @@ mod tests {
     fn a_value_takes_the_type_of_its_default() {
         for (text, default, value) in [
             ("3", json!(1), json!(3)),
+            ("3.0", json!(1), json!(3)),
+            ("1.5", json!(2), json!(1.5)),
             ("3", json!("a"), json!("3")),
             ("3", json!(0.5), json!(3.0)),
             ("3", json!([]), json!([3])),
@@ -110,8 +114,7 @@ mod tests {
         ] {
             assert_eq!(read(text, &default), Ok(value), "{text}");
         }
-        for (text, default) in [("1.5", json!(1)), ("1", json!(true)), ("5", json!({"delays": 2}))]
-        {
+        for (text, default) in [("x", json!(1)), ("1", json!(true)), ("5", json!({"delays": 2}))] {
             assert!(read(text, &default).is_err(), "{text}");
         }
     }

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use crate::json::{Json, Shown};
 use crate::message::Message;
+use crate::numbers::whole;
 
 const MAX_TIMEOUT: Duration = Duration::from_secs(86_400);
 
@@ -19,13 +20,16 @@ pub struct Answer {
     #[serde(deserialize_with = "present")]
     pub state: Option<Json>,
     send: Option<Vec<Send>>,
+    #[serde(deserialize_with = "whole")]
     timers: Option<Vec<TimerChange>>,
     enter: Option<bool>,
+    #[serde(deserialize_with = "whole")]
     fence: Option<u64>,
     pub cancelled: Option<bool>,
     pub states: Option<Vec<Json>>,
     pub saved: Option<Json>,
     pub is_server: Option<bool>,
+    #[serde(deserialize_with = "whole")]
     pub region: Option<usize>,
     view: Option<Box<Picture>>,
     expected: Option<Box<ClosedForms>>,
@@ -42,6 +46,7 @@ fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<J
 #[derive(PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with `to` and `message`")]
 struct Send {
+    #[serde(deserialize_with = "whole")]
     to: Receivers,
     message: Message,
 }
@@ -99,12 +104,16 @@ impl TryFrom<TimerFields> for TimerChange {
 #[serde(default, deny_unknown_fields)]
 struct Picture {
     token: bool,
+    #[serde(deserialize_with = "whole")]
     points_to: Option<NodeId>,
+    #[serde(deserialize_with = "whole")]
     waits_for: Vec<NodeId>,
     waits_for_kind: Option<String>,
+    #[serde(deserialize_with = "whole")]
     granted_to: Option<NodeId>,
     role: Option<String>,
     fields: Map<String, Value>,
+    #[serde(deserialize_with = "whole")]
     timers: Vec<(u32, String)>,
 }
 

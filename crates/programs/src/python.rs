@@ -14,12 +14,15 @@ pub const SOURCES: [(&str, &str); 5] = [
     ("MUTEXLAB_PY_VALUES", include_str!("../python/mutexlab/_values.py")),
 ];
 
+/// On Windows, neither the installer nor a virtual environment makes a `python3`.
+const INTERPRETER: &str = if cfg!(windows) { "python" } else { "python3" };
+
 const BOOT: &str =
     "import os; exec(compile(os.environ.pop('MUTEXLAB_PY_BOOT'), '<mutexlab>', 'exec'))";
 
 /// Python, ready to take the path of a script. Its output is not buffered.
 pub fn interpreter() -> Command {
-    let mut python = Command::new("python3");
+    let mut python = Command::new(INTERPRETER);
     // Without a fixed seed, the order of a set of strings would differ from one run to the next.
     python.args(["-B", "-u", "-c", BOOT]).envs(SOURCES).env("PYTHONHASHSEED", "0");
     python

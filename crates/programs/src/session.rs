@@ -10,7 +10,7 @@ use mutexlab_harness::{BadInput, refuse};
 use crate::connection::{Breakdown, Connection, brief};
 use crate::protocol::Answer;
 use crate::sources::Sources;
-use crate::{launch, wrapping};
+use crate::{launch, numbers, wrapping};
 
 /// A search meets an endless loop in many states, and must not wait that long in each.
 const PATIENCE_DIVISOR_AFTER_A_SILENCE: u32 = 40;
@@ -127,9 +127,12 @@ impl Session {
     fn answer(&mut self, question: &str) -> Result<(Answer, String), String> {
         let line = self.exchange(question)?;
         // serde would read a list as a struct, too.
-        let answer = match line.trim_start().starts_with('{') {
-            true => serde_json::from_str::<Answer>(&line).map_err(|error| error.to_string()),
-            false => Err("it is no JSON object; print all else to standard error".to_owned()),
+        let answer = if !line.trim_start().starts_with('{') {
+            Err("it is no JSON object; print all else to standard error".to_owned())
+        } else if let Some(number) = numbers::first_rounded(&line) {
+            Err(format!("{} would be rounded; write it as a string", brief(number)))
+        } else {
+            serde_json::from_str::<Answer>(&line).map_err(|error| error.to_string())
         };
         match answer {
             Ok(Answer { exception: Some(trace), .. }) => {

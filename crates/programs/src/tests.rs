@@ -44,6 +44,14 @@ fn an_answer_becomes_the_effects_of_its_step() {
 }
 
 #[test]
+fn a_whole_number_may_be_written_as_a_float() {
+    let program = program();
+    let [plain, floats] = ["none", "floats"].map(|flaw| request(&program, flaw).unwrap());
+    assert_eq!(format!("{:?}", floats.sent()), "[(1, ask { n: 1 }), (2, tell)]");
+    assert_eq!((floats.fence(), floats.timers()), (Some(7), plain.timers()));
+}
+
+#[test]
 fn a_program_that_ignores_a_withdrawal_keeps_its_request() {
     let (mut node, mut out) = (node(&program(), "waits"), Outbox::new(NodeId::new(0), 3));
     // The second request takes over the first, so nothing is sent for it.
@@ -64,6 +72,8 @@ fn each_mistake_is_a_misuse_that_names_it_and_the_program_goes_on() {
         ("misspelt", "unknown field `sends`"),
         ("kindless", "a string `kind`"),
         ("negative", "`to` is a node's id"),
+        ("fraction", "`to` is a node's id"),
+        ("huge", "18446744073709551617 would be rounded"),
         ("throws", "`request` raised an exception\n  | Oops\n  | at line 3"),
         ("counts", "`request` is not a function of its state"),
     ] {

@@ -16,6 +16,9 @@ while read -r line; do
     esac
     case $flaw in
     none) echo "{\"state\":$state,\"enter\":true,\"fence\":7,\"timers\":[{\"set\":4,\"delays\":2,\"seconds\":0.5,\"random_percent\":10},{\"cancel\":5}],\"send\":[{\"to\":\"all\",\"message\":{\"kind\":\"ask\",\"n\":1}},{\"to\":[2],\"message\":{\"kind\":\"tell\"}}]}" ;;
+    floats) echo "{\"state\":[1.7976931348623157e+308],\"enter\":true,\"fence\":7.0,\"timers\":[{\"set\":4.0,\"delays\":2.0,\"seconds\":0.5,\"random_percent\":1e1},{\"cancel\":5.0}],\"send\":[{\"to\":1.0,\"message\":{\"kind\":\"ask\",\"n\":1}},{\"to\":[2.0],\"message\":{\"kind\":\"tell\"}}]}" ;;
+    fraction) echo '{"state":0,"send":[{"to":1.5,"message":{"kind":"ask"}}]}' ;;
+    huge) echo '{"state":18446744073709551617}' ;;
     waits) echo "{\"state\":$state,\"send\":[{\"to\":1,\"message\":{\"kind\":\"ask\"}}]}" ;;
     nulls) echo '{"state":null,"send":null,"enter":null}' ;;
     exits) echo "last words" >&2; exit 3 ;;

@@ -89,7 +89,7 @@ class Message:
 
     kind: str
 
-    def __init__(self, kind: str, **fields: Any) -> None:
+    def __init__(self, /, kind: str, **fields: Any) -> None:
         vars(self).update(fields, kind=kind)
 
     def __eq__(self, other: object) -> bool:
@@ -113,34 +113,34 @@ class Algorithm:
     The parameters of `__init__` are its options, and each needs a default.
     """
 
-    # The slots keep these two out of the state.
-    __slots__ = ("__dict__", "_answer", "_question")
-    _question: dict[str, Any]
-    _answer: dict[str, Any]
+    # The slots keep these two out of the state, and their prefix out of a subclass's way.
+    __slots__ = ("__dict__", "_mutexlab_answer", "_mutexlab_question")
+    _mutexlab_question: dict[str, Any]
+    _mutexlab_answer: dict[str, Any]
 
     about: ClassVar[About] = About()
 
     @property
     def me(self) -> int:
         """This process's id, counted from 0."""
-        return self._question["me"]  # type: ignore[no-any-return]
+        return self._mutexlab_question["me"]  # type: ignore[no-any-return]
 
     @property
     def nodes(self) -> int:
         """How many processes request the lock. Those with higher ids are servers."""
-        return self._question["nodes"]  # type: ignore[no-any-return]
+        return self._mutexlab_question["nodes"]  # type: ignore[no-any-return]
 
     @property
     def processes(self) -> int:
         """How many processes there are, servers included."""
-        return self._question["processes"]  # type: ignore[no-any-return]
+        return self._mutexlab_question["processes"]  # type: ignore[no-any-return]
 
     @property
     def regions(self) -> Regions | None:
         """Where the nodes stand, if the run has regions. Only `__init__` can read this."""
-        if self._question["op"] != "cluster":
+        if self._mutexlab_question["op"] != "cluster":
             raise RuntimeError("only __init__ can read `regions`; keep what you need of it there")
-        return self._question.get("regions")
+        return self._mutexlab_question.get("regions")
 
     def send(self, to: int, kind: str, /, **fields: Any) -> None:
         """Sends a copy of `fields` to one process. A message to oneself is handled in this step."""
@@ -156,21 +156,21 @@ class Algorithm:
 
     def enter(self, fence: int | None = None) -> None:
         """Enters the critical section, with a fencing number if one is given."""
-        if "enter" in self._answer:
+        if "enter" in self._mutexlab_answer:
             raise RuntimeError("entered the critical section twice in one step")
-        self._answer["enter"] = True
+        self._mutexlab_answer["enter"] = True
         if fence is not None:
-            self._answer["fence"] = fence
+            self._mutexlab_answer["fence"] = fence
 
     def set_timer(self, timer: int, timeout: Timeout) -> None:
         """Has `on_timer` called after `timeout`. Setting a timer that runs starts it again."""
         if not isinstance(timer, int) or not isinstance(timeout, Timeout):
             raise TypeError("write it like set_timer(0, Timeout(delays=2))")
-        self._answer.setdefault("timers", []).append({"set": timer, **vars(timeout)})
+        self._mutexlab_answer.setdefault("timers", []).append({"set": timer, **vars(timeout)})
 
     def cancel_timer(self, timer: int) -> None:
         """Stops `timer`, if it runs."""
-        self._answer.setdefault("timers", []).append({"cancel": timer})
+        self._mutexlab_answer.setdefault("timers", []).append({"cancel": timer})
 
     def on_request(self) -> None:
         """This node wants the critical section. Call `enter`, now or in a later handler."""
@@ -247,4 +247,4 @@ def post(node: Algorithm, to: object, kind: str, fields: dict[str, Any]) -> None
     if not isinstance(kind, str) or "kind" in fields:
         raise TypeError('a message is one kind and its fields, as in ("request", stamp=3)')
     message = {"kind": kind, **encode_fields(fields)}
-    node._answer.setdefault("send", []).append({"to": to, "message": message})
+    node._mutexlab_answer.setdefault("send", []).append({"to": to, "message": message})

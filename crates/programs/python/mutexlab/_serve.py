@@ -68,10 +68,10 @@ def explain(error: BaseException, printed: str) -> str:
 
 def answer(algorithm: type[Algorithm], question: Json) -> Json:
     op = question["op"]
-    if op == "about":
-        return describe(algorithm, options_of(algorithm, question))
-    if op == "cluster":
+    if op in ("about", "cluster"):
         try:
+            if op == "about":
+                return describe(algorithm, options_of(algorithm, question))
             return {"states": initial_states(algorithm, question)}
         except SetupError as refusal:
             return {"error": str(refusal)}
@@ -102,8 +102,8 @@ def answer(algorithm: type[Algorithm], question: Json) -> Json:
     else:
         returned = None
     if op == "withdraw":
-        node._answer["cancelled"] = bool(returned)
-    return {"state": encode_fields(vars(node), set()), **node._answer}
+        node._mutexlab_answer["cancelled"] = bool(returned)
+    return {"state": encode_fields(vars(node), set()), **node._mutexlab_answer}
 
 
 def call(handler: Callable[..., Any], *arguments: Any) -> Any:
@@ -116,7 +116,7 @@ def call(handler: Callable[..., Any], *arguments: Any) -> Any:
 
 def new_node(algorithm: type[Algorithm], question: Json) -> Algorithm:
     node = object.__new__(algorithm)
-    node._question, node._answer = question, {}
+    node._mutexlab_question, node._mutexlab_answer = question, {}
     return node
 
 
@@ -129,7 +129,7 @@ def initial_states(algorithm: type[Algorithm], question: Json) -> list[Json]:
         known = {**question, "me": me, "processes": processes, "regions": regions}
         node = new_node(algorithm, known)
         algorithm.__init__(node, **copy.deepcopy(vars(options)))
-        if node._answer:
+        if node._mutexlab_answer:
             raise RuntimeError("__init__ cannot send, enter or set a timer; do that in on_start")
         states.append(encode_fields(vars(node), set()))
     return states
@@ -155,6 +155,8 @@ def options_of(algorithm: type[Algorithm], question: Json) -> Options:
         kind = type(options[name])
         if kind is Timeout:
             options[name] = Timeout(**value)
+        elif kind is int and value != int(value):
+            raise SetupError(f"`{name}` takes a whole number, since its default is an int")
         else:
             options[name] = value if options[name] is None else kind(value)
     return Options(**options)

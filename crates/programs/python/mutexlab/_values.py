@@ -1,4 +1,4 @@
-"""Python values as JSON, so that equal values are written equally and come back with their types.
+"""Python values as JSON, from which they come back with their types and, if they have one, order.
 
 A value that JSON lacks is an object with one key, which is `$` and the name of its type.
 """
@@ -74,21 +74,19 @@ def encode(value: Any, seen: set[int] | None = None) -> Any:
 
 def encode_mapping(mapping: Any, seen: set[int] | None) -> Any:
     kind = type(mapping)
-    if kind is dict and all(type(key) is str and not key.startswith("$") for key in mapping):
-        return encode_fields(mapping, seen)
+    # Even strings are no keys of a JSON object here, since mutexlab sorts those.
     pairs = [[encode(key, seen), encode(value, seen)] for key, value in mapping.items()]
-    if kind is OrderedDict:
-        return {"$OrderedDict": pairs}
-    if kind is Counter:
-        return {"$Counter": in_order(pairs)}
-    if kind is dict or mapping.default_factory is None:
-        return {"$dict": in_order(pairs)}
+    if kind is not defaultdict:
+        return {f"${kind.__name__}": pairs}
+    if mapping.default_factory is None:
+        return {"$dict": pairs}
     if mapping.default_factory not in FACTORIES.values():
         raise UnsupportedError(f"a defaultdict can only make one of: {', '.join(FACTORIES)}")
-    return {"$defaultdict": [mapping.default_factory.__name__, {"$dict": in_order(pairs)}]}
+    return {"$defaultdict": [mapping.default_factory.__name__, {"$dict": pairs}]}
 
 
 def in_order(encoded: list[Any]) -> list[Any]:
+    """A set promises no order, so equal sets are written equally and are one state."""
     return sorted(encoded) if all(type(it) is int for it in encoded) else sorted(encoded, key=rank)
 
 
