@@ -6,23 +6,25 @@ use mutexlab_harness::rows::Engine;
 use mutexlab_results::keys::Key;
 
 use super::definition::{Choices, Definition, Values, Variant};
-use crate::algorithm::real_lock::{is_marked, marked};
+use crate::algorithm::real_lock::{MARK, is_marked, marked};
 
 /// The flag, and the key in a file.
 pub const KEY: &str = "lock";
 
 /// The variants of what was typed after `--lock`, or written after its key.
-pub fn mark(variants: Vec<Variant>) -> impl Iterator<Item = Variant> {
-    // After a comma, what begins with a digit is a further value of the last option.
-    let is_value = |index, spec: &str| {
-        index > 0 && spec.starts_with(|c: char| c.is_ascii_digit()) && !is_path(split_name(spec).0)
-    };
-    variants.into_iter().enumerate().map(move |(index, variant)| {
-        match is_value(index, &variant.spec) {
-            true => variant,
-            false => Variant { spec: marked(&variant.spec), ..variant },
+pub fn mark(typed: Vec<Variant>) -> Vec<Variant> {
+    let mut locks: Vec<Variant> = Vec::new();
+    for variant in typed {
+        let is_program = is_path(split_name(&variant.spec).0);
+        match locks.last_mut() {
+            // After an option and a comma, whatever is no path is a further value.
+            Some(lock) if !is_program && !lock.spec.ends_with(MARK) => {
+                lock.spec += &format!(",{}", variant.spec);
+            }
+            _ => locks.push(Variant { spec: marked(&variant.spec), ..variant }),
         }
-    })
+    }
+    locks
 }
 
 fn has_lock(choices: &Choices) -> bool {

@@ -83,11 +83,8 @@ fn choices(lab: &Lab, name: &str, option: &str) -> Result<Vec<String>, BadInput>
         return Ok(vec![option.to_owned()]);
     }
     let is_time = |value: &str| parse_time(value).is_ok();
-    // A real lock does not say what its options take, so only numbers and times can be told apart.
-    let fits = |value: &str| match is_marked(name) {
-        true => value.parse::<f64>().is_ok() || is_time(value),
-        false => lab.contender(&format!("{name}:{key}={value}")).is_ok(),
-    };
+    let fits =
+        |value: &str| !is_marked(name) && lab.contender(&format!("{name}:{key}={value}")).is_ok();
     // An array in a file is one value for an option that takes a list, and a sweep for any other.
     let sweeps_list = !fits(text) && text.split('/').all(fits);
     let mut choices = Vec::new();

@@ -146,8 +146,9 @@ impl File<'_> {
         let repeated = if is_lock || matches!(key.as_str(), "algorithm" | Key::ALGORITHMS) {
             let mut variants = Vec::new();
             for item in one_or_many(value) {
-                let named = self.variants(item)?;
-                variants.extend(if is_lock { locks::mark(named).collect() } else { named });
+                // A real lock cannot say that an option takes a list, so its arrays all sweep.
+                let named = self.variants(item, if is_lock { "," } else { "/" })?;
+                variants.extend(if is_lock { locks::mark(named) } else { named });
             }
             variants.iter_mut().for_each(|variant| programs::place_beside(self.path, variant));
             let all = choices.algorithms.get_or_insert_default();
@@ -184,7 +185,7 @@ impl File<'_> {
     }
 
     /// Reads `"raymond:tree=line"`, or `{ name = "raymond", label = "Line", tree = [0, 1, 2] }`.
-    fn variants(&self, item: &Value<'_>) -> Result<Vec<Variant>, BadInput> {
+    fn variants(&self, item: &Value<'_>, separator: &str) -> Result<Vec<Variant>, BadInput> {
         let origin = self.place(item.span().start);
         let Some(table) = item.get_ref().as_table() else {
             return Ok(Variant::typed(
@@ -194,7 +195,8 @@ impl File<'_> {
         };
         let (mut algorithm, mut label, mut options) = (None, None, String::new());
         for (name, value) in table {
-            let text = option_text(value, "/").map_err(|error| error.within(self.origin(name)))?;
+            let text =
+                option_text(value, separator).map_err(|error| error.within(self.origin(name)))?;
             match names::normalize(name.get_ref()).as_str() {
                 "name" | "algorithm" => algorithm = Some(text),
                 "label" => label = Some(text).filter(|label| !label.trim().is_empty()),
