@@ -1,5 +1,6 @@
 //! Warnings that go with every form of the results.
 
+use mutexlab_harness::options::split_name;
 use mutexlab_harness::rows::{Engine, Metric};
 use mutexlab_results::{Results, Summary};
 
@@ -8,12 +9,22 @@ pub(crate) fn remarks(
     results: &Results,
 ) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
     let faulty = || results.summaries().iter().filter(|summary| !summary.row.faults.is_empty());
-    let has_allowance =
-        faulty().any(|it| it.row.engine != Engine::Sim && it.get(Metric::Timeout).is_some());
+    let timed = |engine| {
+        faulty().filter(move |it| it.row.engine == engine && it.get(Metric::Timeout).is_some())
+    };
+    // A real lock is in no catalogue, and nothing is added to its timeouts.
+    let is_algorithm = |it: &Summary| {
+        results.manifest().catalogue.iter().any(|name| name == split_name(&it.row.algorithm).0)
+    };
     let remarks = [
-        has_allowance.then_some((
-            "Timeouts",
-            "In real time, a timeout that follows from the setting includes 100 ms for a busy machine.",
+        timed(Engine::Threads).next().is_some().then_some((
+            "Timeouts on threads",
+            "On threads, a timeout that follows from the setting includes 100 ms for a busy machine.",
+        )),
+        timed(Engine::Processes).any(is_algorithm).then_some((
+            "Timeouts on processes",
+            "On processes, an algorithm's timeout that follows from the setting includes 50 ms for \
+             each message and each critical section that it waits for.",
         )),
         results.summaries().iter().any(Summary::gave_up).then_some((
             "Giving up",

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use mutexlab_harness::Verdict;
-use mutexlab_harness::rows::Metric;
+use mutexlab_harness::rows::{Engine, Metric};
 use mutexlab_report::{render, terminal_table};
 use mutexlab_results::{SettingRow, read_finished};
 
-use crate::made_up::{failed, row, run, runs};
+use crate::made_up::{Experiment, failed, row, run, runs};
 use crate::rendered::{Rendered, texts, twice};
 
 #[test]
@@ -25,6 +25,22 @@ fn the_lead_changes_where_the_formulas_cross() {
     );
     assert_eq!(report.charts(), ["messages-per-entry-by-nodes"]);
     assert!(report.chart("messages-per-entry-by-nodes").svg.contains("Nodes, log scale"));
+}
+
+#[test]
+fn a_timeout_is_said_to_include_only_what_its_engine_adds() {
+    let remarks = |name: &str, engine| {
+        let faults = "crash:holder@50ms".parse().unwrap();
+        let setting = SettingRow { engine, faults, ..row(name) };
+        let mut experiment = Experiment::new([(setting, twice(Metric::Timeout, 2_000.0))]);
+        experiment.plan.catalogue = vec!["central-lease".to_owned()];
+        let report = render(&experiment.results()).markdown;
+        ["includes 100 ms", "includes 50 ms for each"].map(|words| report.contains(words))
+    };
+    assert_eq!(remarks("central-lease", Engine::Sim), [false, false]);
+    assert_eq!(remarks("central-lease", Engine::Threads), [true, false]);
+    assert_eq!(remarks("central-lease", Engine::Processes), [false, true]);
+    assert_eq!(remarks("redis_lock:lease=2s", Engine::Processes), [false, false]);
 }
 
 #[test]
