@@ -66,9 +66,11 @@ fn least_disturbed(runner: Runner, job: Job<'_>) -> Result<Finished, BadInput> {
         let Measurement { metrics, finding, .. } = &run.observed.measurement;
         metrics[Metric::LateShare].filter(|_| finding.is_none()).unwrap_or(0.0)
     };
+    // The output that is kept of programs has to be that of the run that is kept.
+    let tries = if job.setting.engine == Engine::Processes { 1 } else { MOST_TRIES };
     let began = Instant::now();
     let mut best = runner(job)?;
-    for _ in 1..MOST_TRIES {
+    for _ in 1..tries {
         if lateness(&best) <= Metric::MOST_LATE_SHARE || began.elapsed() > TIME_FOR_TRIES {
             break;
         }

@@ -92,7 +92,7 @@ impl Summary {
         self.runs.iter().any(RunResult::overloaded)
     }
 
-    /// Whether its threads ran so far behind their schedule that its times are too long.
+    /// Whether its nodes ran so far behind their schedule that its times are too long.
     pub fn ran_late(&self) -> bool {
         self.value(Metric::LateShare).is_some_and(|share| share > Metric::MOST_LATE_SHARE)
     }

@@ -5,6 +5,7 @@
 //! same reader and the same channel.
 
 use std::io::{self, BufRead, BufReader, Write};
+use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -19,7 +20,7 @@ const PAUSE: Duration = Duration::from_millis(1);
 /// The median of the round trips.
 pub fn measure_ms() -> io::Result<Option<f64>> {
     let ((commands, mut input), (output, mut answers)) = (io::pipe()?, io::pipe()?);
-    let (sender, heard) = crossbeam_channel::unbounded();
+    let (sender, heard) = mpsc::sync_channel(1);
     let stand_in =
         move || BufReader::new(commands).lines().try_for_each(|_| answers.write_all(b"locked\n"));
     thread::Builder::new().spawn(stand_in)?;

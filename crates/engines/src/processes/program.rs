@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::thread;
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use mutexlab_harness::BadInput;
@@ -18,12 +18,17 @@ pub const POLL_INTERVAL: Duration = Duration::from_millis(5);
 const MAX_LOG_MEGABYTES: u64 = 50;
 /// No answer is as long as this, and a longer line goes to the log in pieces.
 const MAX_LINE_BYTES: u64 = 4_096;
+/// A daemon that a program has started can hold its output open for ever.
+const TIME_TO_READ: Duration = Duration::from_secs(1);
 const TAIL_BYTES: u64 = 1_500;
 const TAIL_LINES: usize = 12;
 
 pub struct Program {
     pub child: Child,
+    /// What its log holds beyond this, it has printed since it was last asked anything.
+    pub log_length_when_asked: u64,
     log: File,
+    reader: Option<JoinHandle<()>>,
 }
 
 impl Program {
@@ -37,7 +42,7 @@ impl Program {
         let mut program = Self::start(command, log)?;
         let (output, log) = (program.child.stdout.take().expect("it is piped"), append_to(log)?);
         let reader = thread::Builder::new().spawn(move || read_answers(output, log, on_answer));
-        reader.map_err(cannot("start a thread"))?;
+        program.reader = Some(reader.map_err(cannot("start a thread"))?);
         Ok(program)
     }
 
@@ -48,11 +53,15 @@ impl Program {
     }
 
     fn start(mut command: Command, log: &Path) -> Result<Self, BadInput> {
-        Ok(Self { child: launch::spawn(command.stderr(append_to(log)?))?, log: append_to(log)? })
+        command.stderr(append_to(log)?);
+        let log = append_to(log)?;
+        let log_length_when_asked = length(&log);
+        Ok(Self { child: launch::spawn(&mut command)?, log_length_when_asked, log, reader: None })
     }
 
     /// It has at most one line to answer, so this never blocks.
     pub fn tell(&mut self, line: &str) {
+        self.log_length_when_asked = length(&self.log);
         if let Some(input) = &mut self.child.stdin {
             // A program that no longer reads has died or never answers, and is reported for that.
             input.write_all(format!("{line}\n").as_bytes()).ok();
@@ -61,10 +70,13 @@ impl Program {
 
     /// Waits for it to exit, for `limit` at most.
     pub fn await_exit(&mut self, limit: Duration) {
-        let deadline = Instant::now() + limit;
-        while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
-            thread::sleep(POLL_INTERVAL);
-        }
+        wait_while(limit, || matches!(self.child.try_wait(), Ok(None)));
+    }
+
+    /// Kills it, and waits until all that it has printed is in its log.
+    pub fn end(&mut self) {
+        self.child.kill().ok();
+        wait_while(TIME_TO_READ, || self.reader.as_ref().is_some_and(|it| !it.is_finished()));
     }
 
     /// What has gone wrong with it, if it has exited or has printed too much.
@@ -72,10 +84,20 @@ impl Program {
         if let Ok(Some(status)) = self.child.try_wait() {
             return Some(format!("ended before it was told to stop ({status})"));
         }
-        let is_flood =
-            self.log.metadata().is_ok_and(|log| log.len() > MAX_LOG_MEGABYTES * 1_000_000);
+        let is_flood = length(&self.log) > MAX_LOG_MEGABYTES * 1_000_000;
         is_flood.then(|| format!("printed over {MAX_LOG_MEGABYTES} MB"))
     }
+}
+
+fn wait_while(limit: Duration, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + limit;
+    while holds() && Instant::now() < deadline {
+        thread::sleep(POLL_INTERVAL);
+    }
+}
+
+fn length(log: &File) -> u64 {
+    log.metadata().map_or(0, |log| log.len())
 }
 
 fn append_to(log: &Path) -> Result<File, BadInput> {
@@ -103,17 +125,15 @@ pub fn read_answers(
     on_answer(None);
 }
 
-/// The end of the log at `path`, as the last part of a message.
-pub fn end_of_log(path: &Path) -> String {
+/// The last lines of the log at `path`, of those that follow its first `skipped` bytes.
+pub fn last_lines(path: &Path, skipped: u64) -> Vec<String> {
     let read = || {
         let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
+        file.seek(SeekFrom::Start(length(&file).saturating_sub(TAIL_BYTES).max(skipped)))?;
         file.take(TAIL_BYTES).read_to_end(&mut bytes).map(|_| bytes)
     };
     let bytes: io::Result<_> = read();
-    let text = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default()).into_owned();
-    match Vec::from_iter(text.trim_end().lines()).rchunks(TAIL_LINES).next() {
-        None => "its log is empty".to_owned(),
-        Some(lines) => format!("its log ends with:\n    {}", lines.join("\n    ")),
-    }
+    let text = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default());
+    let mut lines: Vec<_> = text.trim_end().lines().map(str::to_owned).collect();
+    lines.split_off(lines.len().saturating_sub(TAIL_LINES))
 }

@@ -40,6 +40,13 @@ impl Answer {
         })
     }
 
+    /// The answer with which `line` ends, perhaps after other text.
+    pub fn at_the_end_of(line: &str) -> Option<Self> {
+        let breaks = line.match_indices(|it: char| !it.is_alphabetic());
+        let mut starts = [0].into_iter().chain(breaks.map(|(at, it)| at + it.len()));
+        starts.find_map(|start| Self::parse(&line[start..]))
+    }
+
     /// Its word, if it may come only in its turn.
     pub fn reply(self) -> Option<&'static str> {
         match self {
@@ -64,5 +71,12 @@ mod tests {
         for chatter in ["", "ready to go", "locked out", "locked 3 times", "messages sent"] {
             assert_eq!(Answer::parse(chatter), None, "{chatter}");
         }
+    }
+
+    #[test]
+    fn an_answer_after_other_text_is_told_from_the_end_of_a_word() {
+        assert_eq!(Answer::at_the_end_of("waiting…locked 7"), Some(Answer::Locked(Some(7))));
+        assert_eq!(Answer::at_the_end_of("[2] unlocked"), Some(Answer::Unlocked));
+        assert_eq!(Answer::at_the_end_of("node 2 is blocked"), None);
     }
 }

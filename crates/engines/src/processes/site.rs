@@ -9,13 +9,17 @@ use std::time::Duration;
 
 use mutexlab_core::{NodeId, Timeout};
 use mutexlab_harness::setting::Detector;
-use mutexlab_harness::{BadInput, bad_input};
-use mutexlab_programs::children::Scratch;
+use mutexlab_harness::{BadInput, bad_input, refuse};
+use mutexlab_programs::children::{Scratch, allow_open_files};
 
 use super::node::Setup;
 use super::ports::{self, Port};
 use super::{Kind, Programs};
 use crate::spec::RunSpec;
+
+/// Two pipes, the pipe of its guard, its log twice, and the claim on its port.
+const FILES_FOR_EACH_PROCESS: u64 = 6;
+const OTHER_FILES: u64 = 32;
 
 pub struct Site<'a> {
     spec: RunSpec<'a>,
@@ -36,6 +40,14 @@ pub fn cannot(action: impl Display) -> impl FnOnce(io::Error) -> BadInput {
 
 impl<'a> Site<'a> {
     pub fn new(spec: RunSpec<'a>, programs: Programs<'a>) -> Result<Self, BadInput> {
+        let files = FILES_FOR_EACH_PROCESS * spec.processes as u64 + OTHER_FILES;
+        if let Err(limit) = allow_open_files(files) {
+            refuse!(
+                "{} nodes need {files} open files, and the limit is {limit}; raise it with \
+                 `ulimit -n`, or lower --nodes",
+                spec.setting.nodes
+            );
+        }
         let folder = || Scratch::new().map_err(cannot("make a temporary folder"));
         let ports = ports::reserve(spec.processes + 1).map_err(cannot("find free ports"))?;
         Ok(Self {

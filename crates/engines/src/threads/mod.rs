@@ -1,6 +1,6 @@
 //! The thread network: one OS thread for each process, channels for links, and a real clock.
 
-mod oversleep;
+pub mod oversleep;
 mod shared;
 mod supervisor;
 mod worker;

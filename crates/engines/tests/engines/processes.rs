@@ -104,6 +104,57 @@ fn a_program_that_breaks_the_protocol_is_a_misuse_with_the_end_of_its_log() {
     }
 }
 
+/// The story of a run in which both nodes ask, and neither is served.
+fn stuck_story(on_lock: &str) -> String {
+    let setting = Setting { load: "saturated".parse().unwrap(), ..impatient() };
+    let finding = run(on_lock, ":", &setting).finding.unwrap();
+    assert_eq!(finding.verdict, Verdict::Stuck);
+    finding.story
+}
+
+#[test]
+fn a_stuck_run_shows_what_each_node_printed_last() {
+    let story = stuck_story("echo node $MUTEXLAB_NODE is blocked >&2");
+    for node in ["node 0", "node 1"] {
+        let lines = format!("{node}: its log ends with:\n    {node} is blocked");
+        assert!(story.contains(&lines), "{story}");
+    }
+}
+
+#[test]
+fn an_answer_that_is_not_alone_on_its_line_of_output_is_quoted() {
+    for (on_lock, line) in
+        [("printf waiting...; echo locked", "waiting...locked"), ("echo locked 3 >&2", "locked 3")]
+    {
+        let story = stuck_story(on_lock);
+        let cause = format!("node 0, node 1: `{line}` was not taken for an answer");
+        assert!(story.contains(&cause), "{story}");
+    }
+    let error = run_script("printf ready", &setting()).unwrap_err().0;
+    assert!(error.contains("`ready` was not taken for an answer"), "{error}");
+}
+
+#[test]
+fn what_was_printed_before_a_question_is_not_its_answer() {
+    let script = "echo the file is locked; echo ready; while read word; do :; done";
+    let story = run_script(script, &impatient()).unwrap().finding.unwrap().story;
+    assert!(story.contains("the file is locked") && !story.contains("answer"), "{story}");
+}
+
+#[test]
+fn a_fault_occurs_even_if_its_time_has_passed() {
+    let setting = Setting { faults: vec!["pause:1@0..1ns".parse().unwrap()], ..setting() };
+    let run = run(TAKE, GIVE_BACK, &setting);
+    assert_eq!((run.verdict(), run.metrics[Metric::FaultsStruck]), (Verdict::Ok, Some(1.0)));
+}
+
+#[test]
+fn sections_that_last_too_long_count_as_late() {
+    // No machine ends a section within a twentieth of a nanosecond.
+    let run = run(TAKE, GIVE_BACK, &Setting { cs: "1ns".parse().unwrap(), ..setting() });
+    assert!(run.metrics[Metric::LateShare] > Some(Metric::MOST_LATE_SHARE));
+}
+
 #[test]
 fn a_program_that_is_never_ready_is_bad_input() {
     let hasty = Setting { stuck_after: Time::from_millis(20), ..setting() };

@@ -137,7 +137,7 @@ fn figures_that_would_mislead_come_with_a_warning() {
     // No thread keeps to a schedule within half a nanosecond.
     let hurried =
         sandbox.run("compare -a central --engine threads --latency 1ns --cs 1us --out hurried");
-    assert!(hurried.stderr.contains("in 2 of the settings, threads ran late"));
+    assert!(hurried.stderr.contains("in 2 of the settings, nodes ran late"));
     assert!(sandbox.read("hurried/summary.md").contains("behind their schedule"));
     let too_short = sandbox.run(&format!("{QUICK} -a suzuki-kasami --latency 1s --no-save"));
     assert!(too_short.stderr.contains("before any message arrives"));

@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use mutexlab_harness::BadInput;
 use mutexlab_harness::faults::Status;
 use mutexlab_harness::rows::{Measurement, Metric};
+use mutexlab_harness::{BadInput, Verdict};
 
 use super::{Controller, Failure, Turn};
 use crate::processes::program::POLL_INTERVAL;
@@ -39,6 +39,8 @@ impl Controller<'_> {
 
     pub(super) fn finish(mut self, overhead_ms: Option<f64>) -> Result<Finished, BadInput> {
         let nodes = self.spec.setting.nodes;
+        // Read first, since nodes have things to say when their peers are ended.
+        let ends_of_logs = self.ends_of_logs();
         let counts: Option<Vec<u64>> = self.stop_programs()[..nodes].iter().copied().collect();
         if let Some(start) = self.programs.keep_output {
             self.site.keep_logs(start).map_err(cannot("save what the programs printed"))?;
@@ -48,8 +50,16 @@ impl Controller<'_> {
             ledger::traffic(&ledgers, self.counted_from).map_err(cannot("count the messages"))?;
         let mut finished = self.run.finish(&traffic);
         let measurement = &mut finished.observed.measurement;
+        if let Some(finding) = &mut measurement.finding
+            && finding.verdict == Verdict::Stuck
+        {
+            finding.story += &ends_of_logs;
+        }
         measurement.metrics[Metric::Overhead] = overhead_ms;
         [measurement.metrics[Metric::LateP99]] = self.lateness.quantiles_ms([0.99]);
+        let section = Some(self.spec.setting.cs.mean().millis()).filter(|&section| section > 0.0);
+        measurement.metrics[Metric::LateShare] =
+            self.lateness.mean_ms().zip(section).map(|(late, section)| late / section);
         measurement.metrics[Metric::MessagesLost] = None;
         if let Kind::Lock(_) = self.programs.kind {
             use_own_counts(measurement, &counts.unwrap_or_default());

@@ -2,12 +2,13 @@
 
 mod ending;
 mod faults;
+mod last_lines;
 mod starting;
 mod turns;
 
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, Sender, bounded};
 use mutexlab_core::NodeId;
 use mutexlab_harness::faults::Status;
 use mutexlab_harness::monitor::Samples;
@@ -15,7 +16,7 @@ use mutexlab_harness::setting::Detector;
 use mutexlab_harness::{BadInput, Time, bad_input};
 
 use self::turns::Turn;
-use super::program::{Program, end_of_log};
+use super::program::Program;
 use super::protocol::Answer;
 use super::site::{Site, cannot};
 use super::{Programs, ledger, overhead};
@@ -23,6 +24,7 @@ use crate::agenda::Agenda;
 use crate::run::{Finished, Run};
 use crate::spec::RunSpec;
 use crate::task::{Incarnation, Task, TaskKind};
+use crate::threads::oversleep;
 
 /// How often the programs and the run's progress are looked at.
 const CHECK_INTERVAL: Time = Time::from_millis(50);
@@ -37,7 +39,8 @@ pub struct Controller<'a> {
     members: Vec<Member>,
     site: Site<'a>,
     agenda: Agenda<Task>,
-    lines: (Sender<Line>, Receiver<Line>),
+    /// Not crossbeam's channel, which yields after a timeout and so is late on a busy machine.
+    lines: (SyncSender<Line>, Receiver<Line>),
     origin: Instant,
     /// Whether the run has begun, and has not ended. Only then do faults occur.
     is_driving: bool,
@@ -95,7 +98,7 @@ impl<'a> Controller<'a> {
             members: (0..spec.processes).map(|_| Member::default()).collect(),
             site: Site::new(spec, programs)?,
             agenda: Agenda::new(),
-            lines: bounded(MAX_LINES_QUEUED),
+            lines: sync_channel(MAX_LINES_QUEUED),
             origin: Instant::now(),
             is_driving: false,
             longest_timeout: None,
@@ -119,6 +122,7 @@ impl<'a> Controller<'a> {
     }
 
     fn drive(&mut self) -> Result<(), Failure> {
+        let margin = oversleep::margin();
         (self.origin, self.is_driving) = (Instant::now(), true);
         for process in self.processes() {
             self.run.start(process, self.member(process).is_coordinator, Time::ZERO);
@@ -141,7 +145,9 @@ impl<'a> Controller<'a> {
                 self.check_programs()?;
                 self.check_progress(&mut progress, now);
             } else {
-                self.listen((due.min(next_check) - now).into())?;
+                // A sleep would end late, so the last stretch is spent polling.
+                let wake = (due.max(now + margin) - margin).min(next_check);
+                self.listen((wake - now).into())?;
             }
         }
         self.await_last_release()
@@ -197,8 +203,10 @@ impl<'a> Controller<'a> {
             Failure::Program(process, mistake) => (process, mistake),
             Failure::Engine(error) => return Err(error),
         };
+        self.member_mut(process).program.iter_mut().for_each(Program::end);
+        let log = self.end_of_log(process).unwrap_or_else(|| "its log is empty".to_owned());
         self.kill(process);
-        let (name, log) = (self.site.name(process), end_of_log(&self.site.log(process)));
+        let name = self.site.name(process);
         Ok((process, format!("{name} {mistake}; {log}")))
     }
 

@@ -31,12 +31,20 @@ pub enum Turn {
 }
 
 impl Turn {
-    fn expects(self) -> &'static str {
+    /// The words of which it owes one.
+    pub fn replies(self) -> &'static [&'static str] {
         match self {
-            Self::Starting(_) => "`ready`",
-            Self::Locking(_) => "`locked` or `failed`",
-            Self::Unlocking => "`unlocked`",
-            Self::Down | Self::Idle | Self::Holding | Self::Stopping => "no answer",
+            Self::Starting(_) => &["ready"],
+            Self::Locking(_) => &["locked", "failed"],
+            Self::Unlocking => &["unlocked"],
+            Self::Down | Self::Idle | Self::Holding | Self::Stopping => &[],
+        }
+    }
+
+    fn expects(self) -> String {
+        match self.replies() {
+            [] => "no answer".to_owned(),
+            words => format!("`{}`", words.join("` or `")),
         }
     }
 }

@@ -71,8 +71,8 @@ pub fn warn_after(results: &Results) {
     let late = results.summaries().iter().filter(|summary| summary.ran_late()).count();
     if late > 0 {
         output::note(format_args!(
-            "warning: in {late} of the settings, threads ran late in every try, so their times are over 5% \
-             too long; use a quieter machine, fewer nodes, a longer --latency, or --engine sim"
+            "warning: in {late} of the settings, nodes ran late, so their times are over 5% too long; \
+             use a quieter machine, fewer nodes, or a longer --latency (on processes, --cs)"
         ));
     }
 }
