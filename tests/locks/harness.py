@@ -3,7 +3,8 @@
 import csv
 import os
 import subprocess
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -37,3 +38,10 @@ def compare_each(flags: Iterable[str]) -> list[list[Row]]:
     """Side by side, since these runs mostly wait, and no test looks at how fast they are."""
     with ThreadPoolExecutor(9) as pool:
         return list(pool.map(compare, flags))
+
+
+def wait_until(holds: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + 60
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)

@@ -4,12 +4,10 @@ import os
 import signal
 import subprocess
 import tempfile
-import time
 import unittest
-from collections.abc import Callable
 from pathlib import Path
 
-from harness import MUTEXLAB, run
+from harness import MUTEXLAB, run, wait_until
 
 LOCK = """#!/bin/sh
 sleep 600 &
@@ -37,12 +35,6 @@ class Children(unittest.TestCase):
         (folder / "lock").chmod(0o755)
         return folder
 
-    def wait_until(self, holds: Callable[[], bool]) -> None:
-        deadline = time.monotonic() + 60
-        while not holds():
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.05)
-
     def assert_nothing_is_left_after(self, ending: signal.Signals) -> None:
         folder = self.folder()
         flags = "-n 2 --load saturated --entries 4 --fault pause:holder@0..10m --no-save"
@@ -58,11 +50,11 @@ class Children(unittest.TestCase):
                 return [state(pid) for pid in (folder / "pids").read_text().split()]
 
             try:
-                self.wait_until(lambda: states().count("T") == 2)
+                wait_until(lambda: states().count("T") == 2)
                 self.assertTrue(any((folder / "tmp").iterdir()))
             finally:
                 mutexlab.send_signal(ending)
-        self.wait_until(lambda: not any(states()) and not any((folder / "tmp").iterdir()))
+        wait_until(lambda: not any(states()) and not any((folder / "tmp").iterdir()))
 
     def test_ctrl_c_ends_stopped_children_and_grandchildren(self) -> None:
         self.assert_nothing_is_left_after(signal.SIGINT)

@@ -11,11 +11,10 @@ import tempfile
 import threading
 import time
 import unittest
-from collections.abc import Callable
 from http.client import HTTPConnection
 from typing import Any
 
-from harness import LOCKS, Row, compare, compare_each, run
+from harness import LOCKS, Row, compare, compare_each, run, wait_until
 
 KILL = "crash:holder@0"
 STOP = "pause:holder@0..4s"
@@ -96,19 +95,13 @@ class OwnServers(unittest.TestCase):
         self.addCleanup(watchdog.cancel)
         return process
 
-    def wait_until(self, holds: Callable[[], bool]) -> None:
-        deadline = time.monotonic() + 60
-        while not holds():
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.02)
-
     def test_a_server_that_runs_already_is_left_as_it_was(self) -> None:
         def ask(*words: str) -> str:
             command = ["redis-cli", "-u", f"redis://{self.address}", *words]
             return subprocess.run(command, capture_output=True, text=True).stdout.strip()
 
         self.start("servers/redis")
-        self.wait_until(lambda: ask("set", "theirs", "1") == "OK")
+        wait_until(lambda: ask("set", "theirs", "1") == "OK")
         flags = "-n 2 --entries 9 --lock redis_lock.py:lease=1m"
         [row] = compare(flags, MUTEXLAB_SERVER=self.address)
         self.assertEqual((row["label"], row["timeout_ms"]), ("redis_lock:lease=1m", "60000"))
@@ -141,7 +134,7 @@ class OwnServers(unittest.TestCase):
         print("lock", file=holder.stdin)
         answer(holder, "locked")
         print("lock", file=waiter.stdin)
-        self.wait_until(lambda: len(queue()) == 2)
+        wait_until(lambda: len(queue()) == 2)
         etcd("lease/revoke", ID=queue()[1]["lease"])
         print("unlock", file=holder.stdin)
         granted = answer(waiter, "locked")
