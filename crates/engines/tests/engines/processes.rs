@@ -82,9 +82,11 @@ fn a_program_that_never_grants_is_stuck_by_a_timeout_that_is_named() {
 
 #[test]
 fn requests_are_withdrawn_when_the_program_fails_or_the_time_is_up() {
-    let limited = Setting { give_up_after: Some(Time::from_millis(10)), ..setting() };
-    for (on_lock, setting) in [("echo failed", setting()), (":", limited)] {
-        assert_eq!(run(on_lock, ":", &setting).metrics[Metric::RequestsWithdrawn], Some(6.0));
+    let limited = Setting { give_up_after: Some(Time::from_millis(10)), ..impatient() };
+    for (on_lock, setting) in [("echo failed", impatient()), (":", limited)] {
+        let run = run(on_lock, ":", &setting);
+        assert_eq!(run.metrics[Metric::RequestsWithdrawn], Some(6.0));
+        assert_eq!(run.verdict(), Verdict::Stuck);
     }
 }
 

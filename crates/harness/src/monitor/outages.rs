@@ -20,7 +20,7 @@ use crate::setting::Setting;
 pub struct Control {
     /// The longest time from issuing a request to its entry.
     pub longest_wait: Time,
-    /// The longest time for which any node waited at an idle lock.
+    /// The longest time for which such a request waited at an idle lock.
     pub longest_idle: Time,
     /// The longest gap.
     pub longest_gap: Time,
@@ -188,6 +188,10 @@ impl Outages {
         let after = self.clients[node.index()];
         if let (Some(spell), None) = (before.spell, after.spell) {
             self.unserved_nanos += u128::from(spell.unserved().nanos());
+            if after.phase == Phase::Inside {
+                self.own.longest_wait = self.own.longest_wait.max(spell.waited());
+                self.own.longest_idle = self.own.longest_idle.max(spell.longest_idle);
+            }
         }
         self.locks[before.resource.index()].spells -= usize::from(before.spell.is_some());
         let lock = &mut self.locks[after.resource.index()];
@@ -230,8 +234,6 @@ impl Outages {
         }
         if let Some(spell) = &mut client.spell {
             spell.add(&stretch, &self.control);
-            self.own.longest_wait = self.own.longest_wait.max(spell.waited());
-            self.own.longest_idle = self.own.longest_idle.max(spell.waited_idle());
         }
     }
 

@@ -17,6 +17,8 @@ use crate::Time;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Spell {
     pub began: Time,
+    /// The longest part of its wait in which the lock stood idle.
+    pub longest_idle: Time,
     wait: Excess,
     idle: Excess,
     /// When the vacancy began that `idle` has last waited through.
@@ -62,16 +64,12 @@ impl Spell {
                 self.idle.waited = Time::ZERO;
             }
             self.idle.add(end - start.max(since), stretch, control.longest_idle);
+            self.longest_idle = self.longest_idle.max(self.idle.waited);
         }
     }
 
     pub fn waited(&self) -> Time {
         self.wait.waited
-    }
-
-    /// How long it has waited at the idle lock, in the latest vacancy that it was told of.
-    pub fn waited_idle(&self) -> Time {
-        self.idle.waited
     }
 
     pub fn unserved(&self) -> Time {

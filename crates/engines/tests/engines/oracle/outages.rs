@@ -140,7 +140,8 @@ fn availability(run: &History, control: &History) -> Option<f64> {
     }
     let stops_early = !run.left_waiting().is_empty() || run.nodes_left().is_empty();
     let end = if stops_early { run.length().max(control.length()) } else { run.length() };
-    let ordinary = control.requests.iter().flat_map(|it| idle_waits(control, it, control.length()));
+    let served = control.requests.iter().filter(|it| it.entered.is_some());
+    let ordinary = served.flat_map(|it| idle_waits(control, it, control.length()));
     let longest_idle = ordinary.map(|it| it.end - it.start).max().unwrap_or_default();
     let patience = longest_wait(control);
     let (mut ran, mut unserved) = (Time::ZERO, Time::ZERO);
