@@ -113,12 +113,18 @@ impl Regions {
 
     /// The matrix as it stands in an experiment file.
     pub fn to_table(&self) -> toml::Table {
-        let cells = |row: &Vec<Option<f64>>| {
-            let given =
-                self.names.iter().zip(row).filter_map(|(to, &ms)| Some((to.clone(), ms?.into())));
-            toml::Value::Table(given.collect())
+        let row = |(from, row): (&String, &Vec<Option<f64>>)| {
+            // Two regions with no figure between them are one site.
+            let cell = |(to, ms): (&String, &Option<f64>)| {
+                let value = ms.map(toml::Value::from).or((to != from).then(|| "0ms".into()));
+                Some((to.clone(), value?))
+            };
+            (
+                from.clone(),
+                toml::Value::Table(self.names.iter().zip(row).filter_map(cell).collect()),
+            )
         };
-        self.names.iter().cloned().zip(self.millis.iter().map(cells)).collect()
+        self.names.iter().zip(&self.millis).map(row).collect()
     }
 }
 

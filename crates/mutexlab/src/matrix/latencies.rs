@@ -1,6 +1,6 @@
 //! A latency matrix, and the latencies between some of its regions.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 use mutexlab_harness::names::{self, normalize};
@@ -17,7 +17,8 @@ pub(super) const NANOS_IN_MILLI: u32 = 1_000_000;
 
 /// Milliseconds from each row's region to each column's, as a file gives them.
 ///
-/// 0 and -1 count as no value: no link is instant, and published tables use them for "not measured".
+/// 0 and -1 count as no value, since published tables use them for "not measured". A 0 with its unit,
+/// such as `0ms`, says that two regions are one site.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LatencyMatrix {
     /// The file, for messages.
@@ -27,6 +28,8 @@ pub struct LatencyMatrix {
     pub(super) columns: IndexMap<String, String>,
     /// By position in `rows` and in `columns`.
     pub(super) millis: HashMap<(usize, usize), f64>,
+    /// The normalized names of the pairs that are one site.
+    same_site: HashSet<[String; 2]>,
 }
 
 impl LatencyMatrix {
@@ -41,7 +44,7 @@ impl LatencyMatrix {
     }
 
     /// Milliseconds from each of `regions` to each, in the order asked. Only the latency within one
-    /// region can be `None`; a pair of two regions without a value is refused.
+    /// site can be `None`; another pair without a value is refused.
     pub fn select(&self, regions: &[impl AsRef<str>]) -> Result<Vec<Vec<Option<f64>>>, BadInput> {
         let known = self.names();
         let spelling = |region: &str| Ok(known[names::find("region", region, &known)?].as_str());
@@ -67,10 +70,13 @@ impl LatencyMatrix {
         if millis.is_some() || from == to {
             return Ok(millis);
         }
+        if self.same_site.contains(&pair(normalize(from), normalize(to))) {
+            return self.between(from, from);
+        }
         let cause = match (row, column) {
             (None, _) => format!("`{from}` has no row"),
             (_, None) => format!("`{to}` has no column"),
-            _ => "its cell is empty or 0".to_owned(),
+            _ => "its cell is empty or 0 (for one site, write `0ms`)".to_owned(),
         };
         refuse!("no latency from `{from}` to `{to}`: {cause}; add it, or choose other regions")
     }
@@ -86,6 +92,7 @@ impl LatencyMatrix {
         let rows: Vec<_> = other.rows.values().map(|it| position(&mut self.rows, it)).collect();
         let columns: Vec<_> =
             other.columns.values().map(|it| position(&mut self.columns, it)).collect();
+        self.same_site.extend(other.same_site.iter().cloned());
         other.millis.iter().all(|(&(row, column), &ms)| {
             *self.millis.entry((rows[row], columns[column])).or_insert(ms) == ms
         })
@@ -101,10 +108,10 @@ impl LatencyMatrix {
         };
         if !self.millis.keys().any(has_way_back) {
             self.join(&Self {
-                source: String::new(),
                 rows: self.columns.clone(),
                 columns: self.rows.clone(),
                 millis: self.millis.iter().map(|(&(from, to), &ms)| ((to, from), ms)).collect(),
+                ..Self::default()
             });
         }
         self
@@ -138,9 +145,16 @@ impl LatencyMatrix {
         })?;
         if millis > 0.0 {
             self.millis.insert(cell, millis);
+        } else if number != text && value == Some(0.0) {
+            let name = |side: &IndexMap<_, String>, place: usize| normalize(&side[place]);
+            self.same_site.insert(pair(name(&self.rows, cell.0), name(&self.columns, cell.1)));
         }
         Ok(())
     }
+}
+
+fn pair(one: String, other: String) -> [String; 2] {
+    if one < other { [one, other] } else { [other, one] }
 }
 
 fn position(side: &mut IndexMap<String, String>, name: &str) -> usize {

@@ -16,36 +16,19 @@ use super::latencies::{LatencyMatrix, NANOS_IN_MILLI};
 // The words by which headings are known.
 const FROM: [&str; 6] = ["from", "src", "source", "origin", "sender", "sending"];
 const TO: [&str; 7] = ["to", "dst", "dest", "destination", "target", "receiver", "receiving"];
-const NO_LATENCY: [&str; 29] = [
-    "std",
-    "stddev",
-    "stdev",
-    "sd",
-    "mdev",
-    "dev",
-    "deviation",
-    "variance",
-    "var",
-    "jitter",
-    "loss",
-    "lost",
-    "count",
-    "n",
-    "samples",
-    "sent",
-    "received",
-    "distance",
-    "km",
-    "miles",
-    "hops",
-    "timestamp",
-    "date",
-    "id",
-    "index",
-    "longitude",
-    "latitude",
-    "bandwidth",
-    "mbps",
+/// `ms`, or a word that begins with one of these, makes a column that of the latency.
+const LATENCY: [&str; 4] = ["latenc", "rtt", "ping", "delay"];
+/// These do so only if the heading has no other word, but for a unit or a percentile such as `p50`.
+#[rustfmt::skip]
+const PLAIN: [&str; 15] = [
+    "value", "time", "duration", "mean", "avg", "average", "median", "min", "max", "round", "trip",
+    "one", "way", "lat", "in",
+];
+/// With one of these, a column says something else of the latency.
+#[rustfmt::skip]
+const NO_LATENCY: [&str; 16] = [
+    "std", "stddev", "stdev", "sd", "mdev", "dev", "deviation", "variance", "var", "jitter", "loss",
+    "lost", "count", "n", "samples", "timestamp",
 ];
 
 /// The columns of the two regions.
@@ -148,9 +131,15 @@ fn latency_column(header: &Row, rows: &[Row], (from, to): Ends) -> Result<(usize
     let is_candidate = |&column: &usize| {
         let is_other =
             |word: &String| [&NO_LATENCY[..], &FROM, &TO].concat().contains(&word.as_str());
+        let is_latency =
+            |word: &String| word == "ms" || LATENCY.iter().any(|start| word.starts_with(start));
+        let is_plain = |word: &String| {
+            let is_percentile = word.strip_prefix('p').is_some_and(is_number);
+            PLAIN.contains(&word.as_str()) || nanos_in(word).is_some() || is_percentile
+        };
         let words = words_of(column);
         ![from, to].contains(&column)
-            && !words.is_empty()
+            && (words.iter().any(is_latency) || (!words.is_empty() && words.iter().all(is_plain)))
             && !words.iter().any(is_other)
             && rows.iter().filter_map(|row| number_in(row.cell(column))).any(is_number)
     };
@@ -169,7 +158,7 @@ fn latency_column(header: &Row, rows: &[Row], (from, to): Ends) -> Result<(usize
             Ok((column, unit.unwrap_or(NANOS_IN_MILLI)))
         }
         [] => refuse!(
-            "none of the columns {} holds latencies; head the one that does `latency`",
+            "none of the columns {} is known to hold latencies; head the one that does `latency`",
             listed(&Vec::from_iter(0..header.width()))
         ),
         _ => refuse!(

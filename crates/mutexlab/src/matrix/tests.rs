@@ -58,6 +58,15 @@ fn a_missing_pair_is_refused_by_name() {
 }
 
 #[test]
+fn a_zero_with_its_unit_puts_two_regions_at_one_site() {
+    let pairs = "a b 40ms\na c 40ms\nb c 0ms\n";
+    let between = |text: &str| select(text, &["b", "c"]).map(|millis| [millis[0][1], millis[1][0]]);
+    assert_eq!(between(pairs), Ok([None, None]));
+    assert_eq!(between(&format!("{pairs}b b 2ms\nc c 2ms\n")), Ok([Some(2.0); 2]));
+    assert!(between(&pairs.replace("ms", "")).unwrap_err().contains("write `0ms`"));
+}
+
+#[test]
 fn mistakes_are_refused_with_their_place() {
     let error = |text: &str| select(text, &["Oslo"]).unwrap_err();
     assert!(error(&CLEAN.replace("212", "fast")).starts_with("line 3: column `Oslo`: `fast`"));
@@ -116,6 +125,9 @@ fn what_would_be_misread_is_refused() {
         ("0,1,10\n0,2,20\n1,2,30\n", "line 3: a region would be further"),
         ("0,1,10\n1,0,20\n", "needs the header `from,to,latency`"),
         ("src,dst,min,avg,max,mdev\na,b,1,2,3,4\n", "columns `min`, `avg` and `max` could be"),
+        ("from,to,cost_eur\na,b,4\nb,a,4\n", "and `cost_eur` is known to hold latencies"),
+        ("from,to,Price (US$)\na,b,4\nb,a,4\n", "none of the columns"),
+        ("from,to,avg_km\na,b,4\nb,a,4\n", "none of the columns"),
         ("src,dst,loss\na,b,1\n", "none of the columns"),
         ("src,dst,ms\na,b,10\nb,a,9\nA,b,12\n", "lines 2 and 4 both give"),
         ("src,dst,ms\na,b,10,5\n", "line 2: 4 cells"),
@@ -142,6 +154,7 @@ fn a_list_of_pairs_gives_each_direction_or_one_value_for_both() {
     for form in [
         "src,dst,mean,std\na,b,10,1\nb,a,12.5,1\n",
         "Pings\n\nTo region;From region;RTT (us);Samples\nb;a;10000;5\na;b;12500;5\n",
+        "from,to,price,p50\na,b,3,10\nb,a,3,12.5\n",
         "a,b,10\nsrc,dst,ms\nb,a,12.5\n",
         "city 1,city 2,p99,latency_ms\na,b,70,10\nb,a,80,12.5\n",
         "src_cloud,src_region,dst_cloud,dst_region,rtt\nx1,a,x1,b,0.01 s\nx1,b,x1,a,12500us\n",
