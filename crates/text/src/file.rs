@@ -30,26 +30,12 @@ pub fn read_text(path: &Path, most_megabytes: u64) -> Result<String, Error> {
     if encoding_rs::Encoding::for_bom(&bytes).is_some() {
         bytes = decode(&bytes)?.into_bytes();
     }
-    if bytes.contains(&b'\r') {
-        unify_line_ends(&mut bytes);
-    }
-    String::from_utf8(bytes).map_err(|error| {
+    let text = String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = valid.split(|&byte| byte == b'\n').count();
-        not_utf8().within(format_args!("line {line}")).into()
-    })
-}
-
-fn unify_line_ends(bytes: &mut Vec<u8>) {
-    let mut previous = 0;
-    bytes.retain_mut(|byte| {
-        let is_second_half = (previous, *byte) == (b'\r', b'\n');
-        previous = *byte;
-        if *byte == b'\r' {
-            *byte = b'\n';
-        }
-        !is_second_half
-    });
+        not_utf8().within(format_args!("line {line}"))
+    })?;
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
 }
 
 fn not_utf8() -> BadInput {

@@ -16,11 +16,12 @@ const MOST_COLUMNS: usize = 500;
 /// Numbers stay as they were written, since an `f64` would blur the last digits of a time.
 type Object<'a> = IndexMap<String, &'a RawValue>;
 
-/// Whether some line at the top of `text` opens a JSON object.
+/// Whether some line at the top of `text` opens a JSON object, and its first key follows.
 pub fn has_objects(text: &str) -> bool {
-    text.lines().take(HEADER_SEARCH_ROWS).any(|line| {
-        let rest = line.trim_start_matches(['[', ' ', '\t']).strip_prefix('{').map(str::trim);
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('"'))
+    let starts = [0].into_iter().chain(text.match_indices('\n').map(|(end, _)| end + 1));
+    starts.take(HEADER_SEARCH_ROWS).any(|start| {
+        let rest = text[start..].trim_start_matches(['[', ' ', '\t']).strip_prefix('{');
+        rest.is_some_and(|rest| rest.trim_start().starts_with('"'))
     })
 }
 
