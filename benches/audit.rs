@@ -8,9 +8,9 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 
-use mutexlab_audit::{Log, Reading, audit};
+use mutexlab_audit::{Log, Reading, Tolerance, audit};
+use mutexlab_harness::Verdict;
 use mutexlab_harness::rows::Metric;
-use mutexlab_harness::{Time, Verdict};
 
 const SECTIONS: u64 = 1_000_000;
 const NODES: u64 = 16;
@@ -61,7 +61,7 @@ fn main() -> ExitCode {
 /// Does what the command does, and prints the peak of its memory in bytes.
 fn audit_once(path: PathBuf) -> ExitCode {
     let log = Log::read(&[path], &Reading::default()).expect("the log is valid");
-    let audit = audit(&log, Time::ZERO).expect("there is no skew");
+    let audit = audit(&log, Tolerance::default()).expect("there is no skew");
     assert_eq!(audit.verdict(), Verdict::Ok);
     assert_eq!(audit.resources[0].metrics[Metric::Entries], Some(SECTIONS as f64));
     let status = fs::read_to_string("/proc/self/status").expect("this is Linux");

@@ -1,22 +1,25 @@
 //! Tells a log that was cut off while the lock was still moving from one that ends in a long silence.
 
-use mutexlab_harness::Verdict;
+use mutexlab_harness::{Time, Verdict};
 
 use crate::log::{Action, Attempt, Event, Lock, Log};
-use crate::outcome::OTHER_LINES;
 use crate::remark::{Remark, Remarks};
 
-/// A silence is long when it lasts this many times as long as any pause of its kind before it.
-const LONG: i64 = 10;
+/// For how long nobody may be served, unless `--stuck-after` says, at a lock that has stood still for
+/// at most `longest_pause` and then gone on.
+pub fn default_patience(longest_pause: Time) -> Time {
+    Time::from_nanos(longest_pause.nanos().saturating_mul(10)).max(Time::from_millis(5_000))
+}
 
-/// How long the lock has ever stood still, and then gone on.
+/// Follows since when a lock has been wanted, while no node has entered or left.
 #[derive(Default)]
-pub(crate) struct Pauses {
-    /// When the latest node entered or left.
-    latest_move: Option<i64>,
-    /// The longest time for which the lock was free while the next entrant waited.
-    longest_gap: i64,
-    longest_section: Option<i64>,
+pub(crate) struct Silence {
+    since: Option<i64>,
+    /// The latest withdrawal in that time. A node that gives up has not been served.
+    given_up: Option<i64>,
+    waiting: usize,
+    /// The longest silence or critical section that has come to an end.
+    longest_pause: i64,
 }
 
 /// What the end of a log says of one lock.
@@ -26,88 +29,75 @@ pub(crate) struct Ending {
     pub remarks: Remarks,
 }
 
-impl Pauses {
-    pub fn enter(&mut self, attempt: Attempt<'_>, entry: Event) {
-        let wanted_since = attempt.first().at.max(self.latest_move.unwrap_or(0));
-        self.longest_gap = self.longest_gap.max(entry.at - wanted_since);
-        self.latest_move = Some(entry.at);
+impl Silence {
+    pub fn watch(&mut self, attempt: Attempt<'_>, event: Event) {
+        let entry = attempt.entry();
+        if attempt.first().action == Action::Request && attempt.events.get(1) == Some(&event) {
+            self.waiting -= 1;
+        }
+        match (event.action, entry) {
+            (Action::Request, _) => {
+                self.waiting += 1;
+                self.since.get_or_insert(event.at);
+            }
+            (Action::Withdraw, _) => {
+                self.given_up = Some(event.at);
+                self.since.get_or_insert(event.at);
+            }
+            (_, None) if self.waiting == 0 && self.given_up.is_none() => self.since = None,
+            (_, None) => {}
+            (_, Some(entry)) => {
+                let still_since = self.since.map_or(entry.at, |since| since.min(entry.at));
+                self.longest_pause = self.longest_pause.max(event.at - still_since);
+                (self.since, self.given_up) = ((self.waiting > 0).then_some(event.at), None);
+            }
+        }
     }
 
-    pub fn leave(&mut self, entry: Event, exit: Event) {
-        self.longest_section = self.longest_section.max(Some(exit.at - entry.at));
-        self.latest_move = Some(exit.at);
-    }
-
-    /// `shut_out` are the nodes that give up all their requests at a lock that serves nobody.
-    pub fn ending(&self, log: &Log, lock: &Lock, shut_out: &[usize]) -> Ending {
+    pub fn ending(&self, log: &Log, lock: &Lock, stuck_after: Option<Time>) -> Ending {
         let last_events =
             lock.histories.iter().filter_map(|it| Some((it.node, *it.events.last()?)));
         let mut last_events: Vec<(usize, Event)> = last_events.collect();
-        last_events.sort_by_key(|(_, event)| (event.action != Action::Request, event.at));
-        let ending_in = |action| last_events.iter().filter(move |(_, last)| last.action == action);
-        let says_stuck = |&&(node, last): &&(usize, Event)| {
-            log.stuck.get(&node).is_some_and(|stuck| stuck.at >= last.at)
-        };
-
+        last_events.sort_by_key(|(_, event)| event.at);
         let mut remarks = Remarks::default();
-        let mut add = |&(node, last): &(usize, Event), sequel: &str| {
-            remarks.add(|| {
-                let (name, verb, place) = (&log.nodes[node], last.action.verb(), log.place(last));
-                Remark {
-                    text: format!("{name} {verb} on {place}, and {sequel}"),
-                    events: vec![(node, last)],
-                }
-            });
-        };
-        let given_up: Vec<_> = ending_in(Action::Withdraw)
-            .filter(|last| shut_out.binary_search(&last.0).is_ok() || says_stuck(last))
-            .collect();
-        given_up.iter().for_each(|last| add(last, "is never served again"));
-        ending_in(Action::Request).for_each(|last| add(last, "the log ends before it enters"));
-        ending_in(Action::Enter).for_each(|last| add(last, "the log ends before it exits"));
-
-        let (verdict, reason) = if !given_up.is_empty() {
-            (Verdict::Stuck, "the log ends with a node that gives up all its requests".to_owned())
-        } else if ending_in(Action::Request).any(|last| says_stuck(&last)) {
-            (Verdict::Stuck, "the log says that a waiting node is stuck".to_owned())
-        } else if let Some((_, request)) = ending_in(Action::Request).next() {
-            self.judge_silence(log, request.at, ending_in(Action::Enter).next().is_some())
-        } else {
-            (Verdict::Ok, String::new())
-        };
+        for (action, sequel) in [
+            (Action::Request, "enters"),
+            (Action::Withdraw, "asks again"),
+            (Action::Enter, "exits"),
+        ] {
+            for &(node, last) in last_events.iter().filter(|(_, last)| last.action == action) {
+                remarks.add(|| {
+                    let (name, verb, place) = (&log.nodes[node], action.verb(), log.place(last));
+                    let text =
+                        format!("{name} {verb} on {place}, and the log ends before it {sequel}");
+                    Remark { text, events: vec![(node, last)] }
+                });
+            }
+        }
+        let (verdict, reason) = self.verdict(log, stuck_after);
         Ending { verdict, reason, remarks }
     }
 
-    /// For a log that ends while a node has been `waiting_since`.
-    fn judge_silence(&self, log: &Log, waiting_since: i64, is_held: bool) -> (Verdict, String) {
-        let Some(latest_move) = self.latest_move else {
-            let never = "the log ends with a node waiting, and no node ever entered";
-            // Two unknown words may be the program's own for the entry and the exit.
-            let words = log.passed_over.keys().filter(|&word| word != OTHER_LINES).count();
-            if words < 2 || log.has_entries() {
-                return (Verdict::Stuck, never.to_owned());
-            }
-            let unless = "unless it says so in words that were passed over; if it does, call those \
-                          `enter` and `exit`";
-            return (Verdict::Limit, format!("{never}, {unless}"));
+    fn verdict(&self, log: &Log, stuck_after: Option<Time>) -> (Verdict, String) {
+        let Some(since) = self.since else { return (Verdict::Ok, String::new()) };
+        let until = self.given_up.filter(|_| self.waiting == 0).unwrap_or(log.end);
+        let longest_pause = Time::from_nanos(self.longest_pause.unsigned_abs());
+        let patience = stuck_after.unwrap_or(default_patience(longest_pause));
+        let Some(silence) = log.between(since, until) else {
+            let reason = "the log ends with a node unserved, and has no times to tell for how long";
+            return (Verdict::Limit, reason.to_owned());
         };
-        let usual = self.longest_section.map(|section| {
-            let section = if is_held { section.saturating_mul(LONG) } else { section };
-            section.max(self.longest_gap.saturating_mul(LONG))
-        });
-        let state = if is_held { "waiting for one inside" } else { "waiting and nobody inside" };
-        match log.between(latest_move.max(waiting_since), log.end) {
-            Some(silence) if usual.is_some_and(|usual| silence.nanos() > usual.unsigned_abs()) => (
+        let unserved = format!("the lock was wanted, and nobody was served for the last {silence}");
+        match silence >= patience {
+            true => (
                 Verdict::Stuck,
                 format!(
-                    "the log ends with a node {state}, and the lock has not moved for {silence}"
+                    "{unserved}; this rests on a timeout of {patience}, which --stuck-after sets"
                 ),
             ),
-            _ => (
+            false => (
                 Verdict::Limit,
-                format!(
-                    "the log ends with a node {state}, but too soon to tell whether it is stuck"
-                ),
+                format!("{unserved}; that is too soon to tell, since --stuck-after is {patience}"),
             ),
         }
     }

@@ -6,8 +6,8 @@ use mutexlab_harness::rows::{Metric, Metrics};
 use mutexlab_harness::{BadInput, Time, Verdict, refuse};
 use mutexlab_text::figure::counted;
 
-use crate::ending::{Ending, Pauses};
-use crate::log::{Action, Lock, Log, Timing};
+use crate::ending::{Ending, Silence};
+use crate::log::{Action, History, Lock, Log, Timing};
 use crate::outcome::{Audit, ResourceAudit};
 use crate::overlaps::Overlaps;
 use crate::remark::Remarks;
@@ -32,20 +32,30 @@ const WITHOUT_TIMES: [Metric; 6] = [
     Metric::Overlaps,
 ];
 
-/// An audit of each resource. The clocks of two nodes may differ by up to `skew`.
-pub fn audit(log: &Log, skew: Time) -> Result<Audit, BadInput> {
-    if skew > Time::ZERO && log.timing != Timing::Real {
+/// What a log is allowed before it counts as wrong.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tolerance {
+    /// How far the clocks of two nodes may differ.
+    pub skew: Time,
+    /// For how long nobody may be served. Without it, [`default_patience`](crate::default_patience).
+    pub stuck_after: Option<Time>,
+}
+
+/// An audit of each resource.
+pub fn audit(log: &Log, tolerance: Tolerance) -> Result<Audit, BadInput> {
+    if tolerance.skew > Time::ZERO && log.timing != Timing::Real {
         refuse!("--skew needs a log whose times have a unit; leave it out for this log");
     }
     Ok(Audit {
-        resources: log.locks.iter().map(|lock| audit_one(log, lock, skew)).collect(),
+        resources: log.locks.iter().map(|lock| audit_one(log, lock, tolerance)).collect(),
         passed_over: log.passed_over.clone(),
         notes: log.notes.clone(),
     })
 }
 
-fn audit_one(log: &Log, lock: &Lock, skew: Time) -> ResourceAudit {
-    let (mut metrics, mut overlaps, ending) = replay(log, lock, skew);
+fn audit_one(log: &Log, lock: &Lock, tolerance: Tolerance) -> ResourceAudit {
+    let Tolerance { skew, stuck_after } = tolerance;
+    let (mut metrics, mut overlaps, silence) = replay(log, lock, skew);
     let mut doubts = Remarks::default();
     log.doubts.iter().for_each(|doubt| doubts.add(|| doubt.clone().into()));
     let mut cautions = Remarks::default();
@@ -63,17 +73,25 @@ fn audit_one(log: &Log, lock: &Lock, skew: Time) -> ResourceAudit {
             .add(|| format!("{count} took less than the skew, which could hide an overlap").into());
     }
     metrics[Metric::Overlaps] = Some(overlaps.certain.count as f64);
+    if overlaps.is_clock_too_coarse() {
+        let doubt = "most critical sections have no length, so this clock cannot show an overlap; \
+                     log finer times";
+        doubts.add(|| doubt.to_owned().into());
+    }
 
-    let Overlaps { certain, undecided, .. } = overlaps;
+    let Overlaps { mut certain, undecided, .. } = overlaps;
+    if let Some(first) = certain.kept.first_mut() {
+        first.text += &log.other_readings;
+    }
     let overlaps_undecided = undecided.count;
-    let Ending { verdict, reason, remarks: unfinished } = ending;
+    let Ending { verdict, reason, remarks: unfinished } = silence.ending(log, lock, stuck_after);
     let (verdict, reason, remarks) = if certain.count > 0 {
         let reason = match log.vector_clocks.is_empty() {
             true => "two nodes were inside at once",
             false => "two critical sections are concurrent",
         };
         (Verdict::Unsafe, reason.to_owned(), [certain, undecided, unfinished, doubts, cautions])
-    } else if verdict == Verdict::Stuck {
+    } else if verdict == Verdict::Stuck && log.doubts.is_empty() {
         (verdict, reason, [unfinished, undecided, doubts, cautions, certain])
     } else if undecided.count > 0 {
         let reason = match log.vector_clocks.is_empty() {
@@ -83,11 +101,11 @@ fn audit_one(log: &Log, lock: &Lock, skew: Time) -> ResourceAudit {
                 .to_owned(),
         };
         (Verdict::Limit, reason, [undecided, unfinished, doubts, cautions, certain])
-    } else if verdict == Verdict::Ok && doubts.count > 0 {
-        let reason = "no overlap was found, but the log may lack events".to_owned();
+    } else if doubts.count > 0 {
+        let reason = "no overlap was found, but the log could hide one".to_owned();
         (Verdict::Limit, reason, [doubts, unfinished, cautions, undecided, certain])
     } else {
-        let reason = if verdict == Verdict::Ok { all_is_well(lock, &metrics) } else { reason };
+        let reason = if verdict == Verdict::Ok { all_is_well(lock) } else { reason };
         (verdict, reason, [unfinished, doubts, cautions, undecided, certain])
     };
     ResourceAudit {
@@ -103,42 +121,48 @@ fn audit_one(log: &Log, lock: &Lock, skew: Time) -> ResourceAudit {
 }
 
 /// Tells the monitor of every event.
-fn replay<'a>(log: &'a Log, lock: &'a Lock, skew: Time) -> (Metrics, Overlaps<'a>, Ending) {
+fn replay<'a>(log: &'a Log, lock: &'a Lock, skew: Time) -> (Metrics, Overlaps<'a>, Silence) {
     let mut monitor = LogMonitor::new(lock.histories.len());
     let mut overlaps = Overlaps::new(log, skew);
-    let mut pauses = Pauses::default();
+    let mut silence = Silence::default();
+    // A request may have arisen before the first event.
+    let time = |at: i64| Time::from_nanos((at + log.longest_queue).unsigned_abs());
+    for (position, history) in lock.histories.iter().enumerate() {
+        if lock.has_requests && history.events[0].action != Action::Request {
+            monitor.was_waiting(NodeId::new(position), time(0));
+        }
+    }
+    let mut measured = None;
     for Step { position, event, attempt } in timeline(lock) {
-        let (node, now) = (NodeId::new(position), Time::from_nanos(event.at.unsigned_abs()));
+        let (node, now) = (NodeId::new(position), time(event.at));
         if !lock.has_requests && matches!(event.action, Action::Enter | Action::Withdraw) {
-            monitor.request(node, now);
+            monitor.request(node, now, now);
         }
         match event.action {
-            Action::Request => monitor.request(node, now),
-            Action::Enter => {
-                overlaps.enter(attempt, event, monitor.enter(node, now));
-                pauses.enter(attempt, event);
+            Action::Request => {
+                if log.last_requests.is_some_and(|from| event.at >= from) {
+                    measured.get_or_insert_with(|| monitor.metrics());
+                }
+                let queued = log.queued.get(&event.line).copied().unwrap_or(0);
+                monitor.request(node, time(event.at - queued), now);
             }
+            Action::Enter => overlaps.enter(attempt, event, monitor.enter(node, now)),
             Action::Exit => monitor.exit(node, now),
             Action::Withdraw => monitor.withdraw(node, now),
             Action::Crash => monitor.crash(node, now),
         }
-        if let Some(entry) = attempt.entry().filter(|_| event.action.ends_attempt()) {
+        if event.action.ends_attempt() && attempt.entry().is_some() {
             overlaps.leave(attempt.node, event);
-            pauses.leave(entry, event);
         }
+        silence.watch(attempt, event);
     }
-    let mut shut_out: Vec<usize> =
-        monitor.shut_out().iter().map(|node| lock.histories[node.index()].node).collect();
-    shut_out.sort_unstable();
-    (monitor.metrics(), overlaps, pauses.ending(log, lock, &shut_out))
+    (measured.unwrap_or_else(|| monitor.metrics()), overlaps, silence)
 }
 
-fn all_is_well(lock: &Lock, metrics: &Metrics) -> String {
-    let served = match metrics[Metric::Requests] == metrics[Metric::Entries] {
-        _ if !lock.has_requests => "",
-        true => ", and every request was served",
-        false => ", and no node was left waiting",
-    };
+fn all_is_well(lock: &Lock) -> String {
+    let mut attempts = lock.histories.iter().flat_map(History::attempts);
+    let are_served = lock.has_requests && attempts.all(|attempt| attempt.entry().is_some());
+    let served = if are_served { ", and every request was served" } else { "" };
     format!("no two nodes were inside at once{served}")
 }
 

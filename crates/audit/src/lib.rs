@@ -14,11 +14,12 @@ mod remark;
 mod timeline;
 mod vector;
 
-pub use judge::audit;
+pub use ending::default_patience;
+pub use judge::{Tolerance, audit};
 pub use log::Log;
 pub use outcome::{Audit, ResourceAudit};
 pub use page::page;
-pub use read::{Patterns, Reading};
+pub use read::{ColumnChoice, Patterns, Reading, WordChoice};
 pub use remark::Remark;
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use mutexlab_harness::Time;
+use rustc_hash::FxHashMap;
 
 use crate::vector::VectorClock;
 
@@ -16,16 +17,21 @@ pub struct Log {
     pub(crate) timing: Timing,
     /// The time of the latest row, of any kind.
     pub(crate) end: i64,
+    /// The requests from this time on are judged, but add nothing to the figures.
+    pub(crate) last_requests: Option<i64>,
     /// The clock of each entry and exit, if the log has vector clocks.
     pub(crate) vector_clocks: HashMap<Event, VectorClock>,
     /// For each node, which count of a vector clock is its own.
     pub(crate) own_counts: Vec<Option<usize>>,
-    /// The rows in which a node says that it will never be served.
-    pub(crate) stuck: HashMap<usize, Event>,
+    /// By the line of a request: how long it had queued at its node, unless that is 0.
+    pub(crate) queued: FxHashMap<u32, i64>,
+    pub(crate) longest_queue: i64,
     /// How many rows of other events there are, by their word.
     pub(crate) passed_over: BTreeMap<String, u64>,
-    /// Why the log may lack events. With any of these, it is never `ok`.
+    /// Why the log may lack events. With any of these, it is neither `ok` nor `stuck`.
     pub(crate) doubts: Vec<String>,
+    /// What to add to an overlap: the words and columns that might explain it, with their flags.
+    pub(crate) other_readings: String,
     /// How the log was read, where another reading could be expected.
     pub(crate) notes: Vec<String>,
 }
@@ -79,8 +85,8 @@ pub(crate) struct Event {
     /// Counted from 1, through all files.
     pub line: u32,
     pub action: Action,
-    /// Tells apart the words that have one meaning, such as `exit` and `release`.
-    pub synonym: u8,
+    /// Tells apart the words of a table, of which `exit` and `release` have one meaning.
+    pub word: Option<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -112,12 +118,6 @@ impl Log {
         format!("line {line} of {}", file.name)
     }
 
-    /// Whether any node enters any resource.
-    pub(crate) fn has_entries(&self) -> bool {
-        let histories = self.locks.iter().flat_map(|lock| &lock.histories);
-        histories.flat_map(|it| &it.events).any(|event| event.action == Action::Enter)
-    }
-
     /// The time from one moment to a later one, if the log has real times.
     pub(crate) fn between(&self, from: i64, to: i64) -> Option<Time> {
         (self.timing == Timing::Real && from <= to).then(|| Time::from_nanos(to.abs_diff(from)))
@@ -132,6 +132,13 @@ impl History {
 }
 
 impl Action {
+    pub const ALL: [Self; 5] =
+        [Self::Request, Self::Enter, Self::Exit, Self::Withdraw, Self::Crash];
+
+    pub fn name(self) -> &'static str {
+        ["request", "enter", "exit", "withdraw", "crash"][self as usize]
+    }
+
     pub fn ends_attempt(self) -> bool {
         !matches!(self, Self::Request | Self::Enter)
     }
@@ -153,7 +160,7 @@ impl Action {
 }
 
 impl Attempt<'_> {
-    /// The request or, in a log without requests, the entry.
+    /// The request or, if the log lacks that, the entry or the withdrawal.
     pub fn first(self) -> Event {
         self.events[0]
     }

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use mutexlab_harness::Verdict;
 use mutexlab_harness::names::in_words;
 use mutexlab_harness::rows::{Metric, Metrics};
+use mutexlab_harness::{Basis, Verdict};
 use mutexlab_text::figure::{counted, decimals_for, printable, trimmed};
 use mutexlab_text::sheet::{Row, Sheet};
 use serde_json::json;
@@ -118,9 +118,12 @@ impl ResourceAudit {
         for metric in COLUMNS {
             row = row.with(metric.column(), self.metrics[metric]);
         }
+        // A log proves nothing of what would have come after it.
+        let basis = (self.verdict == Verdict::Stuck).then_some(Basis::TimedOut);
         row.with("finding", self.remarks.first().map(|remark| remark.text.as_str()))
             .with(Metric::RequestsWithdrawn.column(), self.metrics[Metric::RequestsWithdrawn])
             .with(UNDECIDED, self.overlaps_undecided)
+            .with("basis", basis.map(|basis| basis.to_string()))
     }
 
     fn to_table(&self) -> String {

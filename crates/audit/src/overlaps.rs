@@ -18,6 +18,10 @@ pub(crate) struct Overlaps<'a> {
     pub undecided: Remarks,
     /// Hand-overs between nodes that are so quick that the skew could hide an overlap.
     pub close_hand_overs: usize,
+    /// How many more sections have no length than have one.
+    surplus_of_instants: i64,
+    /// Whether a node has entered at the very time at which another left.
+    has_tie: bool,
 }
 
 impl<'a> Overlaps<'a> {
@@ -30,6 +34,8 @@ impl<'a> Overlaps<'a> {
             certain: Remarks::default(),
             undecided: Remarks::default(),
             close_hand_overs: 0,
+            surplus_of_instants: 0,
+            has_tie: false,
         }
     }
 
@@ -60,11 +66,18 @@ impl<'a> Overlaps<'a> {
     pub fn enter(&mut self, attempt: Attempt<'a>, entry: Event, is_overlap: bool) {
         if is_overlap {
             self.judge_times(attempt, entry);
-        } else if let Some((node, exit)) = self.latest_exit {
-            self.close_hand_overs +=
-                usize::from(node != attempt.node && entry.at - exit.at < self.skew);
+        } else if let Some((_, exit)) = self.latest_exit.filter(|it| it.0 != attempt.node) {
+            self.close_hand_overs += usize::from(entry.at - exit.at < self.skew);
+            self.has_tie |= entry.at == exit.at;
         }
+        let is_instant = attempt.end().is_some_and(|end| end.at == entry.at);
+        self.surplus_of_instants += if is_instant { 1 } else { -1 };
         self.open.push(attempt);
+    }
+
+    /// Whether most sections lie within one tick of the clock, and those of two nodes share a tick.
+    pub fn is_clock_too_coarse(&self) -> bool {
+        self.has_tie && self.surplus_of_instants > 0
     }
 
     /// `node` is no longer inside.

@@ -48,17 +48,3 @@ pub enum Event {
 
 /// The events of a run with their times, in order.
 pub type Log = Vec<(Time, Event)>;
-
-crate::spelled_enum! {
-    /// What a row of a log file says that a node did.
-    pub enum LogEvent as "event" {
-        /// It asked for the critical section.
-        Request = "request",
-        /// It entered.
-        Enter = "enter",
-        /// It left.
-        Exit = "exit",
-        /// It gave up its request.
-        Withdraw = "withdraw",
-    }
-}

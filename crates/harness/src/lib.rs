@@ -24,7 +24,7 @@ mod time;
 mod verdict;
 
 pub use error::{BadInput, Error};
-pub use event::{Event, Log, LogEvent};
+pub use event::{Event, Log};
 pub use network::Network;
 pub use overlap::Overlap;
 pub use time::Time;

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 use mutexlab_harness::names::{in_words, normalize};
 use mutexlab_harness::{BadInput, refuse};
 
+use super::choices::word_flag;
 use super::recorder::Recorder;
-use super::turns::put_in_turn;
-use super::words::names_the_call;
+use super::turns::{out_of_turn, put_in_turn};
 use crate::log::{Action, Event, History, Lock, Log, Timing};
 use crate::outcome::count_by_word;
 use crate::vector::own_counts;
@@ -19,36 +19,90 @@ pub(super) fn finish(mut recorder: Recorder) -> Result<Log, BadInput> {
     read_calls_as_requests(&mut recorder);
     check_names(&recorder)?;
     check_completeness(&recorder)?;
+    describe(&mut recorder);
 
-    let Recorder { mut log, resources, events, crashes, talkers, nodes, .. } = recorder;
-    let unheard = talkers.iter().filter(|&name| !nodes.contains(name));
-    log.doubts.extend(
-        unheard.map(|name| format!("{name} has no request, entry or exit, only other rows")),
-    );
-    log.notes.extend(note_on_timing(&log).map(String::from));
-
-    log.notes.extend(
-        look_alike(&nodes).map(|[one, other]| format!("`{one}` and `{other}` count as two nodes.")),
-    );
-
+    let Recorder { mut log, resources, events, crashes, nodes, vocabulary, .. } = recorder;
     let mut crashes_of: HashMap<usize, Vec<Event>> = HashMap::new();
     crashes.into_iter().for_each(|(node, crash)| crashes_of.entry(node).or_default().push(crash));
+    let mut first_lines = vec![u32::MAX; nodes.len()];
     let mut histories: BTreeMap<&str, Vec<History>> = BTreeMap::new();
     for ((resource, node), mut events) in events {
+        first_lines[node] = first_lines[node].min(events[0].line);
         events.extend(crashes_of.get(&node).into_iter().flatten());
         histories.entry(&resources[resource]).or_default().push(History { node, events });
     }
+    let mut under_way = Vec::new();
     for (name, mut histories) in histories {
         histories.sort_by_key(|history| &nodes[history.node]);
-        let mut events = histories.iter().flat_map(|history| &history.events);
-        let has_requests = events.any(|event| event.action == Action::Request);
+        let events = || histories.iter().flat_map(|history| &history.events);
+        let has_requests = events().any(|event| event.action == Action::Request);
+        let opening_exit = opening_exit(&log, events());
         for history in &mut histories {
-            put_in_turn(&mut log, history, has_requests)?;
+            // A rotated log begins in the middle of some attempts.
+            let first = history.events[0];
+            let may_have_begun = first.line == first_lines[history.node]
+                && (first.action != Action::Exit || Some(first) == opening_exit);
+            put_in_turn(&mut history.events, has_requests, may_have_begun)
+                .map_err(|stray| out_of_turn(&log, &vocabulary, history, &stray, has_requests))?;
             check_vector_clocks(&log, history)?;
+            let action = history.events[0].action;
+            if action == Action::Exit || (has_requests && action != Action::Request) {
+                under_way.push(&nodes[history.node]);
+            }
+            if action == Action::Exit {
+                history.events.remove(0);
+            }
         }
+        histories.retain(|history| !history.events.is_empty());
         log.locks.push(Lock { name: name.to_owned(), has_requests, histories });
     }
+    if !under_way.is_empty() {
+        log.notes.push(format!("The log begins after a request by {}.", in_words(under_way)));
+    }
     Ok(log)
+}
+
+/// The first exit, if no entry comes before it. Its section, which began before the log, then overlaps
+/// no other. Vector clocks could say otherwise.
+fn opening_exit<'a>(log: &Log, events: impl Iterator<Item = &'a Event> + Clone) -> Option<Event> {
+    let first = |action| events.clone().filter(|it| it.action == action).min_by_key(|it| it.at);
+    let (exit, entry) = (first(Action::Exit)?, first(Action::Enter)?);
+    (exit.at <= entry.at && log.vector_clocks.is_empty()).then_some(*exit)
+}
+
+/// Says how the log was read, and what is not known of it.
+fn describe(recorder: &mut Recorder) {
+    recorder.log.other_readings = recorder.other_readings();
+    let Recorder { log, events, crashes, vocabulary, columns, unknown_words, nodes, .. } = recorder;
+    if !columns.is_empty() {
+        log.notes.push(format!("Columns: {}.", in_words(&*columns)));
+    }
+    let mut actions = vec![None; vocabulary.words.len()];
+    for event in events.values().flatten().chain(crashes.iter().map(|(_, crash)| crash)) {
+        if let Some(word) = event.word {
+            actions[usize::from(word)] = Some(event.action);
+        }
+    }
+    let words = vocabulary.words.iter().zip(actions).filter_map(|(word, action)| {
+        let (word, name) = (&word.text, action?.name());
+        (!word.eq_ignore_ascii_case(name)).then(|| format!("`{word}` as {name}"))
+    });
+    let words = Some(in_words(words)).filter(|words| !words.is_empty());
+    log.notes.extend(words.map(|words| format!("Words: {words}.")));
+    log.notes.extend(note_on_timing(log).map(String::from));
+    log.notes.extend(
+        look_alike(&*nodes)
+            .map(|[one, other]| format!("`{one}` and `{other}` count as two nodes.")),
+    );
+    if let Some(first) = unknown_words.first() {
+        log.doubts.push(format!(
+            "{} could be an entry or an exit; say what each word means, as in {} or {}, or pass \
+             over all unknown words with --word '*=ignore'",
+            in_words(unknown_words.iter().map(|word| format!("`{word}`"))),
+            word_flag(first, "enter"),
+            word_flag(first, "ignore"),
+        ));
+    }
 }
 
 /// Moves the origin of all times to the earliest event.
@@ -63,14 +117,14 @@ fn count_from_first_event(recorder: &mut Recorder) -> Result<(), BadInput> {
             );
         }
         refuse!(
-            "{files}: no events, only {}; call them `request`, `enter` and `exit`, or describe \
-             their lines with --enter and --exit",
+            "{files}: no events, only {}; say what they mean, as in --word WORD=enter, or \
+             describe their lines with --enter and --exit",
             count_by_word(&log.passed_over)
         );
     };
     let crashes = crashes.iter_mut().map(|(_, crash)| crash);
     let mut all: Vec<&mut [Event]> = events.values_mut().map(Vec::as_mut_slice).collect();
-    all.extend(crashes.chain(log.stuck.values_mut()).map(std::slice::from_mut));
+    all.extend(crashes.map(std::slice::from_mut));
     let times = all.iter().flat_map(|events| events.iter()).map(|event| event.at);
     let (first, last) = times.fold((0, 0), |(first, last), at| (at.min(first), at.max(last)));
     all.into_iter().flatten().for_each(|event| event.at -= first);
@@ -79,14 +133,15 @@ fn count_from_first_event(recorder: &mut Recorder) -> Result<(), BadInput> {
 
     let [start, end] = [first, last].map(|at| origin + i128::from(at));
     log.end = (recorder.latest_other.unwrap_or(end).max(end) - start) as i64;
+    log.last_requests = recorder.last_requests.and_then(|time| (time - start).try_into().ok());
     log.notes.extend(recorder.clock.note(start, end)?);
     Ok(())
 }
 
 /// Where some node logs both `acquire` and `acquired`, and none a request, the first is the request.
 fn read_calls_as_requests(recorder: &mut Recorder) {
-    let is_call: Vec<bool> = (0..=u8::MAX).map(names_the_call).collect();
-    let is_call = |event: &Event| is_call[usize::from(event.synonym)];
+    let word = |event: &Event| recorder.vocabulary.word(event.word);
+    let is_call = |event: &Event| word(event).is_some_and(|it| it.names_the_call && !it.is_given);
     let has_both = |events: &Vec<Event>| {
         events.iter().any(is_call)
             && events.iter().any(|it| it.action == Action::Enter && !is_call(it))
@@ -146,8 +201,8 @@ fn check_completeness(recorder: &Recorder) -> Result<(), BadInput> {
             _ => return Ok(()),
         };
         refuse!(
-            "no node ever {lacking}s, but the log also has {}; if that includes the event, call it \
-             `{lacking}`, or describe its lines with --{lacking}",
+            "no node ever {lacking}s, but the log also has {}; if that includes the event, add \
+             --word WORD={lacking}, or describe its lines with --{lacking}",
             count_by_word(&log.passed_over)
         );
     }

@@ -2,6 +2,7 @@
 //!
 //! [`table`] and [`text`] find the events in one file, and tell the [`Recorder`] of them.
 
+mod choices;
 mod finish;
 mod recorder;
 mod table;
@@ -12,10 +13,11 @@ mod words;
 
 use std::path::PathBuf;
 
-use mutexlab_harness::Error;
+use mutexlab_harness::{Error, refuse};
 use mutexlab_text::file::read_text;
 
 use crate::log::Log;
+pub use choices::{ColumnChoice, WordChoice};
 use recorder::Recorder;
 pub use text::Patterns;
 
@@ -26,6 +28,12 @@ const MOST_MEGABYTES: u64 = 200;
 pub struct Reading {
     /// What the lines of a text log look like. Without patterns, each file is a table.
     pub patterns: Option<Patterns>,
+    /// What columns hold, where their headings do not tell.
+    pub columns: Vec<ColumnChoice>,
+    /// What the words of events mean, where that is not known.
+    pub words: Vec<WordChoice>,
+    /// The format of all times, as jiff's `strtime` reads it.
+    pub time_format: Option<String>,
     /// Whether to keep the lines, which [`page`](crate::page()) shows.
     pub keep_text: bool,
 }
@@ -47,7 +55,10 @@ impl Log {
         reading: &Reading,
     ) -> Result<Self, Error> {
         let several = files.len() > 1;
-        let mut recorder = Recorder::default();
+        if reading.patterns.is_some() && !(reading.columns.is_empty() && reading.words.is_empty()) {
+            refuse!("--column and --word are for tables; leave them out, or the patterns");
+        }
+        let mut recorder = Recorder::new(reading);
         for file in files {
             let (name, text) = file?;
             recorder.begin_file(&name);
@@ -55,9 +66,11 @@ impl Log {
                 // A node that never asked may have written nothing.
                 recorder.log.notes.push(format!("{name} is empty."));
             } else {
+                let sole_node = several.then_some(name.as_str());
+                let known = table::Known { sole_node, choices: &reading.columns };
                 let read = match &reading.patterns {
                     Some(patterns) => text::read(&text, &name, patterns, &mut recorder),
-                    None => table::read(&text, several.then_some(&name), &mut recorder),
+                    None => table::read(&text, known, &mut recorder),
                 };
                 read.map_err(|error| error.within(&name))?;
             }

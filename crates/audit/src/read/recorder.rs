@@ -4,8 +4,10 @@ use indexmap::{IndexMap, IndexSet};
 use mutexlab_harness::{BadInput, bad_input, refuse};
 use rustc_hash::FxBuildHasher;
 
+use super::Reading;
+use super::choices::word_flag;
 use super::time::Clock;
-use super::words::Meaning;
+use super::words::Vocabulary;
 use crate::log::{Action, Event, File, Log, Timing};
 use crate::outcome::OTHER_LINES;
 use crate::vector::VectorClock;
@@ -21,7 +23,11 @@ type Names = IndexSet<String, FxBuildHasher>;
 
 /// One event, as a reader found it.
 pub(super) struct Found<'a> {
-    pub meaning: Meaning,
+    pub action: Action,
+    /// The position of its word in the [`Vocabulary`], if it has a word.
+    pub word: Option<u8>,
+    /// How long a request had queued at its node.
+    pub queued: Option<i128>,
     pub node: &'a str,
     pub resource: &'a str,
     /// Its line in the current file.
@@ -42,16 +48,22 @@ pub(super) enum When {
 pub(super) struct Recorder {
     pub log: Log,
     pub clock: Clock,
+    pub vocabulary: Vocabulary,
     pub nodes: Names,
     pub resources: Names,
     /// By the positions of the resource and the node, in the order of the rows.
     pub events: IndexMap<(usize, usize), Vec<Event>, FxBuildHasher>,
     /// A crash ends a node's attempts at all resources.
     pub crashes: Vec<(usize, Event)>,
-    /// The nodes that have a row which was passed over.
-    pub talkers: Names,
+    /// The words that might be events of the lock, for all that is known of them.
+    pub unknown_words: Names,
+    /// Which column was taken for what, where its heading does not say so.
+    pub columns: Names,
+    /// Sentences on what the columns might mean instead.
+    pub other_readings: Names,
     /// The time of the first event that was read, from which the others are counted.
     pub origin: Option<i128>,
+    pub last_requests: Option<i128>,
     /// The latest time of a row that was passed over.
     pub latest_other: Option<i128>,
     /// What the counts of vector clocks are called.
@@ -63,6 +75,11 @@ pub(super) struct Recorder {
 }
 
 impl Recorder {
+    pub fn new(reading: &Reading) -> Self {
+        let clock = Clock::new(reading.time_format.clone());
+        Self { clock, vocabulary: Vocabulary::new(&reading.words), ..Self::default() }
+    }
+
     pub fn begin_file(&mut self, name: &str) {
         let lines_before = self.lines_before;
         self.log.files.push(File { name: name.to_owned(), lines_before, ..File::default() });
@@ -106,11 +123,15 @@ impl Recorder {
         };
         let at = self.since_origin(timing, time, line)?;
         let node = position(&mut self.nodes, found.node);
-        let Meaning::Did(action, synonym) = found.meaning else {
-            self.log.stuck.insert(node, Event { at, line, action: Action::Request, synonym: 0 });
-            return Ok(());
-        };
-        let event = Event { at, line, action, synonym };
+        let (action, word) = (found.action, found.word);
+        let event = Event { at, line, action, word };
+        if let Some(queued) = found.queued.filter(|&it| it != 0 && action == Action::Request) {
+            let Ok(queued @ 0..=LONGEST_SPAN) = i64::try_from(queued) else {
+                refuse!("a request cannot have queued for less than 0, or for over a year");
+            };
+            self.log.queued.insert(line, queued);
+            self.log.longest_queue = self.log.longest_queue.max(queued);
+        }
         if let Some(clock) = vector_clock {
             self.log.vector_clocks.insert(event, clock);
         } else if matches!(action, Action::Enter | Action::Exit) {
@@ -163,8 +184,8 @@ impl Recorder {
         })
     }
 
-    /// Counts a row that is none of the lock's events. Its `word` or its `node` may be empty.
-    pub fn pass_over(&mut self, word: &str, node: &str) {
+    /// Counts a row that is none of the lock's events. Its `word` may be empty.
+    pub fn pass_over(&mut self, word: &str) {
         let counts = &mut self.log.passed_over;
         let has_room = counts.len() < MOST_WORDS || counts.contains_key(word);
         let word =
@@ -173,9 +194,23 @@ impl Recorder {
             Some(count) => *count += 1,
             None => drop(counts.insert(word.to_owned(), 1)),
         }
-        if !node.is_empty() {
-            position(&mut self.talkers, node);
+    }
+
+    pub fn cannot_explain(&mut self, word: &str) {
+        if self.unknown_words.len() < MOST_WORDS {
+            position(&mut self.unknown_words, word);
         }
+    }
+
+    /// How else the log might be read, in sentences that each begin with the end of the one before.
+    pub fn other_readings(&self) -> String {
+        const SHOWN: usize = 3;
+        let of_words = self.unknown_words.iter().map(|word| {
+            let [enter, exit] = ["enter", "exit"].map(|meaning| word_flag(word, meaning));
+            format!("If `{word}` is the entry or the exit, add {enter} or {exit}")
+        });
+        let all = of_words.take(SHOWN).chain(self.other_readings.iter().take(SHOWN).cloned());
+        all.fold(String::new(), |text, sentence| text + ". " + &sentence)
     }
 
     /// The log went on until `time` at least.

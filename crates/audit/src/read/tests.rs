@@ -28,7 +28,7 @@ fn every_form_of_one_log_gives_the_same_events() {
         "node,event,time_s\na,request,1767225600.1\na,enter,1767225600.1015\na,exit,1767225601.35\n",
         "node,event,time_ms\na,request,-1 ms\nNODE,EVENT,TIME_MS\na,enter,5e-1\na,exit,\"1,249.0\"\n",
         "node,event,time_ms\na,request,0\na,reply,1\na,ENTER_CS,1.5\n,tick,\na,Lock released,1250\n",
-        "node,op,time_ms\n,,ms\na,acquire,0\na,acquired,1.5\na,release,1250\na,released,1251\n",
+        "node,op,time_ms\n,,ms\na,acquire,0\na,acquired,1.5\na,release,1250\n",
         "node,event,time\na,want,0s\na,acquire,1500us\na,leave,1.25s\n",
         "node event time_ms\na   request 0\na   enter   1.5\na   exit    1250\n",
         "| node | event | ms |\n|--|--|--|\n| a | request | 0 |\n| a | enter | 1.5 |\n| a | exit | 1250 |\n",
@@ -78,7 +78,7 @@ fn what_would_need_a_guess_is_refused_with_its_line() {
         ("node,event,time\na,request,0", "line 2: `0` has no unit"),
         ("node,event,ts\na,request,0", "line 2: `0` has no unit"),
         ("event,time_ms\nrequest,0", "line 1: no column `node`"),
-        ("node,event,time_ms,time_us\na,request,0,0", "both hold times"),
+        ("node,event,time_ms,time_us\na,request,0,0", "could be the time; choose one"),
         ("a,request,0", "has no header"),
         ("node,event,time_ms\n", "no events"),
         ("node,event,time_ms\n\na,entre,0", "no events, only `entre` (1 row)"),
@@ -103,7 +103,7 @@ fn what_would_need_a_guess_is_refused_with_its_line() {
         ("node,event,start_ms,end_ms\na,wait,0,3\na,cs,3,5", "has both `wait` and `cs`"),
         ("node,start_ms,end_ms,result\na,0,3,failed", "line 2: `failed` leaves it open"),
         ("node,event,time_ms\na,enter,120\na,exit,12", "If the log was cut off"),
-        ("node,start_ms,wait_ms,end_ms\na,0,1,3", "could be the start of the wait"),
+        ("node,start_ms,wait_ms,end_ms\na,0,1,3", "or when it asked"),
         ("node,acquire_ms,hold_ms\na,1,5\nb,2,5", "or how long it waited"),
         ("node,time_ms,acquire_ms,release_ms\na,0,1,3\nb,9,2,3", "or how long it waited"),
         ("node,request_ms,wait_ms,held_ms\na,0,,7", "line 2: the time of the entry is missing"),
@@ -123,7 +123,7 @@ fn what_would_need_a_guess_is_refused_with_its_line() {
             "node,resource,event,time_ms\na,x,request,0\nresource,node,event,time_ms",
             "second header",
         ),
-        ("node,event,time_ms,key\na,request,0,x\nb,request,0,y", "lines 2 and 3 differ in `key`"),
+        ("node,event,time_ms,key\na,request,0,x\nb,request,0,y", "the rows differ in `key`"),
         ("node,event,time_ms\na,request,0\nb,request,1767225600000", "more than a year apart"),
         ("node,event,time_ms,resource\na,request,0,x\nb,request,0,", "line 3 of 0.csv names no"),
     ];
@@ -136,11 +136,11 @@ fn what_would_need_a_guess_is_refused_with_its_line() {
 }
 
 #[test]
-fn other_rows_are_counted_and_a_node_with_no_others_is_never_ok() {
-    let log = "node,event,time_ms\na,enter,0\na,reply,1\na,reply,2\na,exit,3\na,release,4\n";
+fn rows_of_messages_are_counted_and_an_unknown_word_is_never_ok() {
+    let log = "node,event,time_ms\na,enter,0\na,reply,1\na,reply,2\na,exit,3\na,send_ok,4\n,up,5\n";
     let audit = audit_text(log).unwrap();
     assert_eq!(audit.verdict(), Verdict::Ok);
-    assert!(audit.to_table().contains("Passed over: `reply` (2 rows) and `release` (1 row)."));
+    assert!(audit.to_table().contains("Passed over: `reply` (2 rows), `send_ok` (1 row) and `up`"));
     for other in
         [format!("{log}b,grab,1\n"), format!("b,grab,1\n{log}"), format!("{log}#1,grab,1\n")]
     {

@@ -1,28 +1,29 @@
 //! Puts one node's events in the only order that they can have, whatever the order of their rows.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use mutexlab_harness::names::normalize;
 use mutexlab_harness::{BadInput, bad_input};
 
-use super::words::spelling;
+use super::choices::word_flag;
+use super::words::Vocabulary;
 use crate::log::Action::{self, Crash, Enter, Exit, Request, Withdraw};
 use crate::log::{Event, History, Log};
-use crate::outcome::count_by_word;
 
 /// An event that cannot follow the one before it.
-struct Stray {
+pub(super) struct Stray {
     event: Event,
     previous: Option<Event>,
 }
 
+/// If the node `may_have_begun` an attempt before the log did, its first row can be any event, as long
+/// as it is also the earliest.
 pub(super) fn put_in_turn(
-    log: &mut Log,
-    history: &mut History,
+    events: &mut Vec<Event>,
     has_requests: bool,
-) -> Result<(), BadInput> {
-    let events = &mut history.events;
+    may_have_begun: bool,
+) -> Result<(), Stray> {
+    let first_row = events[0];
     if !events.is_sorted_by_key(|event| event.at) {
         events.sort_by_key(|event| event.at);
     }
@@ -30,11 +31,11 @@ pub(super) fn put_in_turn(
     if events.iter().all(|it| allowed(previous.replace(*it), has_requests).contains(&it.action)) {
         return Ok(());
     }
-    let in_turn = in_turn(events, has_requests).or_else(|_| {
-        drop_echoes(log, events);
-        in_turn(events, has_requests)
-    });
-    history.events = in_turn.map_err(|stray| out_of_turn(log, history, &stray, has_requests))?;
+    let may_lead = may_have_begun && first_row == events[0];
+    *events = in_turn(None, events, has_requests).or_else(|stray| match may_lead {
+        true => in_turn(Some(first_row), &events[1..], has_requests),
+        false => Err(stray),
+    })?;
     Ok(())
 }
 
@@ -49,8 +50,12 @@ fn allowed(previous: Option<Event>, has_requests: bool) -> &'static [Action] {
 }
 
 /// Reorders the events within each instant. The crash of an idle node changes nothing, and goes.
-fn in_turn(events: &[Event], has_requests: bool) -> Result<Vec<Event>, Stray> {
-    let mut ordered: Vec<Event> = Vec::with_capacity(events.len());
+fn in_turn(
+    first: Option<Event>,
+    events: &[Event],
+    has_requests: bool,
+) -> Result<Vec<Event>, Stray> {
+    let mut ordered = Vec::from_iter(first);
     let mut queues: [VecDeque<Event>; 5] = Default::default();
     for instant in events.chunk_by(|a, b| a.at == b.at) {
         instant.iter().for_each(|event| queues[event.action as usize].push_back(*event));
@@ -74,28 +79,28 @@ fn in_turn(events: &[Event], has_requests: bool) -> Result<Vec<Event>, Stray> {
     Ok(ordered)
 }
 
-/// A program may log one step under two words, such as `exit` and then `release`. This keeps the
-/// more frequent word, or else the one that makes the critical section shorter.
-fn drop_echoes(log: &mut Log, events: &mut Vec<Event>) {
-    for action in [Request, Enter, Exit] {
-        // For each word: how often it comes, and where first.
-        let mut uses: BTreeMap<u8, (u64, isize)> = BTreeMap::new();
-        for (place, event) in (0..).zip(events.iter()).filter(|(_, event)| event.action == action) {
-            uses.entry(event.synonym).or_insert((0, place)).0 += 1;
-        }
-        let merit = |(count, first): (u64, isize)| {
-            (count, Reverse(if action == Enter { -first } else { first }))
-        };
-        let Some((&kept, _)) = uses.iter().max_by_key(|(_, used)| merit(**used)) else { continue };
-        events.retain(|event| event.action != action || event.synonym == kept);
-        for (&synonym, &(count, _)) in uses.iter().filter(|&(&synonym, _)| synonym != kept) {
-            *log.passed_over.entry(spelling(synonym).to_owned()).or_default() += count;
-        }
+pub(super) fn out_of_turn(
+    log: &Log,
+    words: &Vocabulary,
+    history: &History,
+    &Stray { event, previous }: &Stray,
+    has_requests: bool,
+) -> BadInput {
+    let (file, line) = log.locate(event.line);
+    let twin = previous.filter(|it| it.action == event.action && it.word != event.word);
+    if let (Some(one), Some(other)) =
+        (twin.and_then(|it| words.word(it.word)), words.word(event.word))
+    {
+        let (one, other) = (&one.text, &other.text);
+        return bad_input!(
+            "{}: line {line}: `{other}` follows `{one}`, and both mean {}, so the log has two \
+             readings; leave one out with {} or {}",
+            file.name,
+            event.action.name(),
+            word_flag(one, "ignore"),
+            word_flag(other, "ignore"),
+        );
     }
-}
-
-fn out_of_turn(log: &Log, history: &History, stray: &Stray, has_requests: bool) -> BadInput {
-    let &Stray { event, previous } = stray;
     let state = match previous.map(|event| (event.action, log.place(event))) {
         None if has_requests => "has not yet asked".to_owned(),
         None => "has not yet entered".to_owned(),
@@ -119,10 +124,7 @@ fn out_of_turn(log: &Log, history: &History, stray: &Stray, has_requests: bool) 
                  threads under one name"
             .to_owned(),
     };
-    if !log.passed_over.is_empty() {
-        remedy += &format!(". Passed over: {}", count_by_word(&log.passed_over));
-    }
-    let (file, line) = log.locate(event.line);
+    remedy += &log.other_readings;
     if file.open_line == Some(line) {
         remedy += ". If the log was cut off in the middle of this line, remove the line";
     }

@@ -21,8 +21,9 @@ fn without_times_the_order_of_the_rows_is_the_clock() {
 #[test]
 fn an_overlap_is_undecided_if_the_skew_could_put_one_section_first() {
     let with_skew = |rows: &str| {
-        let log = format!("node,start_ms,end_ms\n{}", rows.replace(' ', "\n"));
-        audit_files(&[&log], None, Time::from_millis(5)).unwrap().verdict()
+        let tolerance = Tolerance { skew: Time::from_millis(5), stuck_after: None };
+        let log = table("node,start_ms,end_ms", rows);
+        audit_files(&[&log], &Reading::default(), tolerance).unwrap().verdict()
     };
     assert_eq!(with_skew("a,0,50 b,46,90"), Verdict::Limit);
     assert_eq!(with_skew("a,0,50 b,45,90"), Verdict::Unsafe);
@@ -30,6 +31,14 @@ fn an_overlap_is_undecided_if_the_skew_could_put_one_section_first() {
     assert_eq!(with_skew("a,0,50 b,20,21"), Verdict::Unsafe);
     assert_eq!(with_skew("a,0,50 b,48,90 c,49,90"), Verdict::Unsafe);
     assert_eq!(with_skew("a,0,50 b,51,90"), Verdict::Ok);
+}
+
+#[test]
+fn a_clock_that_is_coarser_than_most_sections_cannot_show_that_they_are_apart() {
+    let verdict = |rows| audit_rows("node,start_s,end_s", rows).unwrap().verdict;
+    assert_eq!(verdict("a,1,1 b,1,1 a,2,2 b,2,2"), Verdict::Limit);
+    assert_eq!(verdict("a,1,1 b,1,1 a,1,2 b,2,2"), Verdict::Limit);
+    assert_eq!(verdict("a,1,1 b,2,2 a,3,3"), Verdict::Ok);
 }
 
 #[test]

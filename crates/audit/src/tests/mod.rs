@@ -1,3 +1,4 @@
+mod choices;
 mod clocks;
 mod endings;
 
@@ -22,22 +23,26 @@ fn rows(visits: &[Times]) -> Vec<String> {
 /// The audit of files that are called log.csv, 1.csv, 2.csv and so on.
 pub(crate) fn audit_files(
     texts: &[&str],
-    patterns: Option<Patterns>,
-    skew: Time,
+    reading: &Reading,
+    tolerance: Tolerance,
 ) -> Result<Audit, String> {
     let name = |index| if index == 0 { "log.csv".to_owned() } else { format!("{index}.csv") };
     let files = texts.iter().enumerate().map(|(index, &text)| Ok((name(index), text.to_owned())));
-    let log = Log::parse(files, &Reading { patterns, keep_text: false });
-    audit(&log.map_err(|error| error.to_string())?, skew).map_err(|error| error.0)
+    let log = Log::parse(files, reading).map_err(|error| error.to_string())?;
+    audit(&log, tolerance).map_err(|error| error.0)
 }
 
 pub(crate) fn audit_text(text: &str) -> Result<Audit, String> {
-    audit_files(&[text], None, Time::ZERO)
+    audit_files(&[text], &Reading::default(), Tolerance::default())
 }
 
-/// The audit of rows with spaces between them.
+/// A table of rows with spaces between them.
+fn table(header: &str, rows: &str) -> String {
+    format!("{header}\n{}\n", rows.replace(' ', "\n"))
+}
+
 fn audit_rows(header: &str, rows: &str) -> Result<ResourceAudit, String> {
-    Ok(audit_text(&format!("{header}\n{}\n", rows.replace(' ', "\n")))?.resources.remove(0))
+    Ok(audit_text(&table(header, rows))?.resources.remove(0))
 }
 
 fn judge_rows(rows: &[String]) -> Result<(Verdict, Metrics, Vec<String>), String> {
@@ -127,6 +132,49 @@ fn a_log_that_ends_early_says_how() {
 }
 
 #[test]
+fn a_log_may_begin_in_the_middle_of_a_run() {
+    let audit = |rows| audit_rows("node,event,time_ms", rows);
+    let rotated =
+        audit("x,exit,10 y,enter,12 x,request,13 y,exit,15 x,enter,17 x,exit,20").unwrap();
+    assert_eq!(rotated.verdict, Verdict::Ok);
+    // Only the second request of x is in the log.
+    let figures = [Metric::Entries, Metric::Requests, Metric::WaitMean, Metric::WaitMax];
+    assert_eq!(figures.map(|it| rotated.metrics[it]), [2.0, 1.0, 4.0, 4.0].map(Some));
+    assert_eq!(audit("x,timeout,1 y,request,2 y,enter,3 y,exit,4").unwrap().verdict, Verdict::Ok);
+    // These show an overlap if x was inside from the start, and not if its entry is only missing.
+    for rows in ["x,exit,1", "y,enter,1 x,exit,2 y,exit,3", "y,exit,1 x,exit,2 y,enter,3"] {
+        assert!(audit(rows).unwrap_err().contains("`x` exits while it has not yet"), "{rows}");
+    }
+}
+
+#[test]
+fn a_request_under_another_resource_does_not_pass_for_one_before_the_log() {
+    let error = audit_rows(
+        "node,event,time_ms,resource",
+        "a,request,0,dsk a,enter,1,disk b,request,2,disk",
+    );
+    assert!(error.unwrap_err().contains("`a` enters while it has not yet asked"));
+}
+
+#[test]
+fn the_last_requests_of_a_run_are_judged_but_not_measured() {
+    let rows =
+        "a,request,0 a,enter,1 b,request,1 a,exit,4 b,withdraw,4 ,last_requests,4 b,request,4";
+    let audit = |rest| audit_rows("node,event,time_ms", &format!("{rows} {rest}")).unwrap();
+    let served = audit("b,enter,9 b,exit,10");
+    let figures = [Metric::Requests, Metric::Entries, Metric::WaitMax].map(|it| served.metrics[it]);
+    assert_eq!((served.verdict, figures), (Verdict::Ok, [2.0, 1.0, 1.0].map(Some)));
+    assert_eq!(audit("b,stuck,9000").verdict, Verdict::Stuck);
+}
+
+#[test]
+fn a_wait_counts_from_before_the_request_queued() {
+    let rows = "a,request,1,4 a,enter,2, a,exit,3, a,request,3, a,enter,6, a,exit,7,";
+    let metrics = audit_rows("node,event,time_ms,queued_ms", rows).unwrap().metrics;
+    assert_eq!([metrics[Metric::WaitMax], metrics[Metric::WaitMean]], [Some(5.0), Some(4.0)]);
+}
+
+#[test]
 fn impossible_sequences_are_reported_and_never_clamped() {
     let cases: [(&[Times], &str); 5] = [
         (&[("A", &[0]), ("a", &[5, 3])], "`A` counts as another node"),
@@ -177,7 +225,9 @@ proptest! {
         });
         let visits: Vec<Times> = times.iter().map(|(node, t)| (["a", "b", "c"][*node], &t[..])).collect();
         let (verdict, metrics, _) = judge_rows(&rows(&visits)).unwrap();
-        prop_assert_eq!(verdict, if overlap { Verdict::Unsafe } else { Verdict::Ok });
+        let instants = times.iter().filter(|(_, [_, enter, exit])| enter == exit).count();
+        prop_assert_eq!(verdict == Verdict::Unsafe, overlap);
+        prop_assert!(overlap || verdict == Verdict::Ok || 2 * instants > times.len());
 
         let mut ranked: Vec<_> = ranks.into_iter().zip(rows(&visits)).collect();
         ranked.sort();

@@ -2,33 +2,43 @@
 
 use mutexlab_core::NodeId;
 
-use super::withdrawals::Withdrawals;
 use super::{Monitor, Resource};
 use crate::Time;
 use crate::rows::{Metric, Metrics};
 
-/// A [`Monitor`] of one lock that also follows withdrawals, by the rules that runs have.
+/// A [`Monitor`] of one lock, whose log may begin in the middle of a run.
 pub struct LogMonitor {
     sections: Monitor,
-    withdrawals: Withdrawals,
+    withdrawals: u64,
 }
 
 impl LogMonitor {
     /// For a lock that `nodes` nodes use.
     pub fn new(nodes: usize) -> Self {
-        Self { sections: Monitor::for_log(nodes, 1), withdrawals: Withdrawals::new(nodes) }
+        Self { sections: Monitor::for_log(nodes, 1), withdrawals: 0 }
     }
 
-    /// `node`, which was idle, asks.
+    /// `node`, which was idle, asks. Its wait counts from `arose`.
     #[inline]
-    pub fn request(&mut self, node: NodeId, now: Time) {
-        self.sections.request(node, Resource::FIRST, now, now);
+    pub fn request(&mut self, node: NodeId, arose: Time, now: Time) {
+        self.sections.request(node, Resource::FIRST, arose, now);
+    }
+
+    /// `node` asked before the log began, at `start`. That request is not counted or measured.
+    pub fn was_waiting(&mut self, node: NodeId, start: Time) {
+        self.request(node, start, start);
+        self.sections.requests -= 1;
+        self.sections.nodes[node.index()].after_warm_up = false;
     }
 
     /// `node`, which was waiting, enters. Says whether that is an overlap.
     #[inline]
     pub fn enter(&mut self, node: NodeId, now: Time) -> bool {
-        self.withdrawals.enter(node);
+        let record = &mut self.sections.nodes[node.index()];
+        if !record.after_warm_up {
+            // Nothing is known of its wait, so it must raise no maximum.
+            (record.arose, record.rank) = (now, u32::MAX);
+        }
         self.sections.enter(node, now).overlap.is_some()
     }
 
@@ -40,27 +50,19 @@ impl LogMonitor {
 
     /// `node`, which was waiting, gives up.
     pub fn withdraw(&mut self, node: NodeId, now: Time) {
-        let is_empty = self.sections.stalled_locks().next().is_some();
-        self.withdrawals.withdraw(node, self.sections.record(node).arose, is_empty);
+        self.withdrawals += 1;
         self.sections.withdraw(node, now);
     }
 
     /// `node` has crashed, so it neither waits nor is inside.
     pub fn crash(&mut self, node: NodeId, now: Time) {
-        self.withdrawals.forget(node);
         self.sections.void(node, now);
-    }
-
-    /// The nodes that give up all their requests, if the lock serves nobody any more.
-    pub fn shut_out(&self) -> Vec<NodeId> {
-        let shut_out = self.withdrawals.shut_out(self.sections.entries(), |_| false);
-        shut_out.map(|(nodes, _)| nodes).unwrap_or_default()
     }
 
     /// The figures so far.
     pub fn metrics(&self) -> Metrics {
         let mut metrics = self.sections.metrics();
-        metrics[Metric::RequestsWithdrawn] = Some(self.withdrawals.count as f64);
+        metrics[Metric::RequestsWithdrawn] = Some(self.withdrawals as f64);
         metrics
     }
 }

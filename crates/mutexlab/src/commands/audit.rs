@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use mutexlab_audit::{Log, Patterns, Reading, audit, page};
+use mutexlab_audit::{ColumnChoice, Log, Patterns, Reading, Tolerance, WordChoice, audit, page};
 use mutexlab_harness::{Error, Time, Verdict, refuse};
 
 use super::output::{self, Format};
@@ -22,6 +22,7 @@ Any other text is read through patterns, whose groups `node`, `time` and `resour
 
   mutexlab audit run.log --enter '^(?<time>\S+) (?<node>\S+) enters' \
                          --exit '^(?<time>\S+) (?<node>\S+) exits'";
+const TABLES: &str = "Tables";
 const PATTERNS: &str = "Text logs";
 const PAGE: &str = "audit.html";
 
@@ -34,6 +35,13 @@ pub struct Args {
     /// How far the clocks of two nodes may differ. A shorter overlap is undecided, and not unsafe
     #[arg(long, value_name = "TIME", default_value = "0", allow_hyphen_values = true)]
     skew: Time,
+    /// How long nobody may be served before the lock is stuck [default: 5s, or ten times the lock's
+    /// longest earlier pause]
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+    stuck_after: Option<Time>,
+    /// The format of the times, such as '%d/%m/%Y %H:%M:%S%.f'
+    #[arg(long, value_name = "FORMAT")]
+    time_format: Option<String>,
     /// The format of what is printed
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
@@ -43,6 +51,14 @@ pub struct Args {
     /// Replace the page that --out holds
     #[arg(long, requires = "out")]
     overwrite: bool,
+    /// What a column holds, as in node=pid or time_ms=stamp. Roles: node, event, time, date, request,
+    /// enter, exit, wait, held, queued, resource, outcome, vector_clock, enter_vc, exit_vc, ignore
+    #[arg(long, value_name = "ROLE=HEADING", help_heading = TABLES)]
+    column: Vec<ColumnChoice>,
+    /// What a word means, as in got=enter. Events: request, enter, exit, withdraw, crash, ignore.
+    /// '*=ignore' passes over all unknown words
+    #[arg(long, value_name = "WORD=EVENT", help_heading = TABLES, allow_hyphen_values = true)]
+    word: Vec<WordChoice>,
     /// The lines in which a node asks for the lock
     #[arg(long, value_name = "REGEX", help_heading = PATTERNS, allow_hyphen_values = true)]
     request: Vec<String>,
@@ -58,9 +74,15 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Verdict, Error> {
-    let patterns = Patterns::new(&args.request, &args.enter, &args.exit, &args.withdraw)?;
-    let log = Log::read(&args.logs, &Reading { patterns, keep_text: args.out.is_some() })?;
-    let audit = audit(&log, args.skew)?;
+    let reading = Reading {
+        patterns: Patterns::new(&args.request, &args.enter, &args.exit, &args.withdraw)?,
+        columns: args.column.clone(),
+        words: args.word.clone(),
+        time_format: args.time_format.clone(),
+        keep_text: args.out.is_some(),
+    };
+    let log = Log::read(&args.logs, &reading)?;
+    let audit = audit(&log, Tolerance { skew: args.skew, stuck_after: args.stuck_after })?;
     if let Some(folder) = &args.out {
         save(&page(&log, &audit), folder, args.overwrite)?;
     }

@@ -5,11 +5,11 @@ use std::fs::{self, DirEntry};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use mutexlab_audit::default_patience;
 use mutexlab_core::NodeId;
 use mutexlab_harness::monitor::Resource;
 use mutexlab_harness::rows::Measurement;
-use mutexlab_harness::{Error, Event, Log, LogEvent, Time, Verdict, refuse};
-
+use mutexlab_harness::{Basis, Error, Event, Finding, Log, Time, refuse};
 use mutexlab_text::sheet::as_text_cell;
 
 use crate::experiment::{Experiment, Run};
@@ -99,85 +99,96 @@ impl Logs {
     pub fn measure(&self, experiment: &Experiment, run: Run) -> Result<Measurement, Error> {
         let (case, mut log) = (&experiment.cases[run.case], Log::new());
         let measurement = case.algorithm.run_logged(&case.setting, run.seed, &mut log)?;
-        let stuck = measurement.finding.as_ref().filter(|it| it.verdict == Verdict::Stuck);
-        self.write(experiment, run, &log, stuck.map_or(&[], |finding| &finding.nodes))?;
-        Ok(measurement)
-    }
-
-    /// The `stuck` nodes get a last row that says so, or the log would look as if it was cut off.
-    fn write(
-        &self,
-        experiment: &Experiment,
-        run: Run,
-        log: &Log,
-        stuck: &[NodeId],
-    ) -> Result<(), Error> {
+        let mut rows = rows(&log);
+        if let Some(finding) = &measurement.finding {
+            add_stuck_rows(&mut rows, finding, case.setting.stuck_after);
+        }
         let path = self.path(experiment, run);
-        let resources = experiment.cases[run.case].setting.resources.names();
-        let columns = if resources.len() > 1 { 4 } else { 3 };
-        let write = || {
-            fs::create_dir_all(&self.0)?;
-            let mut csv = csv::Writer::from_path(&path)?;
-            csv.write_record(&["node", "event", "time_ms", "resource"][..columns])?;
-            let mut write_row = |Row { node, resource, at, .. }, event: &str| {
-                let millis = format!("{}.{:06}", at.nanos() / 1_000_000, at.nanos() % 1_000_000);
-                let resource = as_text_cell(&resources[resource.index()]);
-                csv.write_record(&[node.to_string(), event.to_owned(), millis, resource][..columns])
-            };
-            let mut latest = HashMap::new();
-            for row in rows(log) {
-                write_row(row, &row.event.to_string())?;
-                latest.insert(row.node, row);
-            }
-            let end = log.last().map_or(Time::ZERO, |&(at, _)| at);
-            for &row in stuck.iter().filter_map(|node| latest.get(node)) {
-                write_row(Row { at: end, ..row }, &Verdict::Stuck.to_string())?;
-            }
-            csv.flush()
-        };
-        write().map_err(|error| self.unwritable(error))
+        fs::create_dir_all(&self.0)
+            .and_then(|()| write(&path, &rows, &case.setting.resources.names()))
+            .map_err(|error| self.unwritable(error))?;
+        Ok(measurement)
     }
 }
 
 #[derive(Clone, Copy)]
 struct Row {
     node: NodeId,
-    event: LogEvent,
-    resource: Resource,
+    event: &'static str,
     at: Time,
+    resource: Resource,
+    /// How long a request had queued at its node, if it had.
+    queued: Option<Time>,
+    fence: Option<u64>,
 }
 
-/// The requests, entries and exits of a run. So that `audit` can read them, a holder that crashes
-/// leaves then, and a waiter that crashes never asked.
-fn rows(log: &Log) -> impl Iterator<Item = Row> {
-    let mut rows: Vec<Option<Row>> = Vec::new();
-    // Each node's latest row, and where the row of its latest request is.
-    let mut latest: HashMap<NodeId, (usize, Row)> = HashMap::new();
+/// The requests of a run, and what became of them.
+fn rows(log: &Log) -> Vec<Row> {
+    let mut rows = Vec::new();
+    // The lock that each node waits for or holds.
+    let mut pending: HashMap<NodeId, Resource> = HashMap::new();
     for &(at, event) in log {
-        let (node, event) = match event {
-            Event::Request { node, resource, .. } => {
-                latest.insert(
-                    node,
-                    (rows.len(), Row { node, event: LogEvent::Request, resource, at }),
-                );
-                (node, LogEvent::Request)
+        let (mut queued, mut fence) = (None, None);
+        let (node, event, resource) = match event {
+            Event::Request { node, resource, arose } => {
+                queued = (arose < at).then(|| at - arose);
+                pending.insert(node, resource);
+                (node, "request", Some(resource))
             }
-            Event::Enter { node, .. } => (node, LogEvent::Enter),
-            Event::Exit(node) => (node, LogEvent::Exit),
-            Event::Withdraw(node) => (node, LogEvent::Withdraw),
-            Event::Status(node, status) if !status.is_up() => match latest.get(&node) {
-                Some((_, Row { event: LogEvent::Enter, .. })) => (node, LogEvent::Exit),
-                Some(&(request, Row { event: LogEvent::Request, .. })) => {
-                    rows[request] = None;
-                    continue;
-                }
-                _ => continue,
-            },
+            Event::Enter { node, fence: number } => {
+                fence = number;
+                (node, "enter", pending.get(&node).copied())
+            }
+            Event::Exit(node) => (node, "exit", pending.remove(&node)),
+            Event::Withdraw(node) => (node, "withdraw", pending.remove(&node)),
+            Event::Status(node, status) if !status.is_up() => {
+                (node, "crash", pending.remove(&node))
+            }
             _ => continue,
         };
-        let (_, row) = latest.get_mut(&node).expect("a node requests before it enters");
-        (row.event, row.at) = (event, at);
-        rows.push(Some(*row));
+        rows.extend(resource.map(|resource| Row { node, event, at, resource, queued, fence }));
     }
-    rows.into_iter().flatten()
+    rows
+}
+
+/// Gives each stuck node a last row, which shows that it went on waiting. After a timeout it has
+/// waited for `stuck_after`. After a proof it waits for ever, so for as long as `audit` asks.
+fn add_stuck_rows(rows: &mut Vec<Row>, finding: &Finding, stuck_after: Time) {
+    let end = rows.last().map_or(Time::ZERO, |row| row.at);
+    let at = match finding.basis {
+        Some(Basis::Proved) => end + default_patience(end),
+        Some(Basis::TimedOut) => {
+            let last_entry = rows.iter().rfind(|row| row.event == "enter").map(|row| row.at);
+            end.max(last_entry.max(finding.at).unwrap_or(end) + stuck_after)
+        }
+        None => return,
+    };
+    let latest: HashMap<NodeId, Resource> = rows.iter().map(|it| (it.node, it.resource)).collect();
+    rows.extend(finding.nodes.iter().filter_map(|&node| {
+        let resource = *latest.get(&node)?;
+        Some(Row { node, event: "stuck", at, resource, queued: None, fence: None })
+    }));
+}
+
+/// Leaves out the columns that would say nothing.
+fn write(path: &Path, rows: &[Row], resources: &[String]) -> io::Result<()> {
+    let millis = |it: Time| format!("{}.{:06}", it.nanos() / 1_000_000, it.nanos() % 1_000_000);
+    type Cell<'a> = &'a dyn Fn(&Row) -> Option<String>;
+    let columns: [(&str, bool, Cell); 6] = [
+        ("node", true, &|row| Some(row.node.to_string())),
+        ("event", true, &|row| Some(row.event.to_owned())),
+        ("time_ms", true, &|row| Some(millis(row.at))),
+        ("resource", resources.len() > 1, &|row| {
+            Some(as_text_cell(&resources[row.resource.index()]))
+        }),
+        ("queued_ms", rows.iter().any(|row| row.queued.is_some()), &|row| row.queued.map(millis)),
+        ("fence", rows.iter().any(|row| row.fence.is_some()), &|row| Some(row.fence?.to_string())),
+    ];
+    let shown = || columns.iter().filter(|(_, is_shown, _)| *is_shown);
+    let mut csv = csv::Writer::from_path(path)?;
+    csv.write_record(shown().map(|(heading, ..)| heading))?;
+    for row in rows {
+        csv.write_record(shown().map(|(.., cell)| cell(row).unwrap_or_default()))?;
+    }
+    csv.flush()
 }

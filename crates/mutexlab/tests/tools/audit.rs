@@ -1,4 +1,5 @@
 mod forms;
+mod runs;
 
 use serde_json::Value;
 
@@ -57,24 +58,13 @@ fn the_log_of_a_simulated_run_gives_the_closed_forms_on_each_resource() {
 }
 
 #[test]
-fn the_logs_of_runs_with_withdrawals_or_faults_give_their_verdicts_and_counts() {
-    for (flags, code) in [
-        ("-a ricart-agrawala --give-up-after 21ms", 0),
-        ("-a central --give-up-after 30ms --resources 1 --latency exp:1ms", 0),
-        ("-a central --give-up-after 30ms --fault crash:server@0ms", 1),
-        ("-a central --fault crash:holder@50ms", 1),
-        ("-a central --fault partition:3@50ms", 1),
-    ] {
-        let sandbox = Sandbox::new();
-        let setting = "--engine sim --runs 1 --load saturated --entries 200 --logs --out o";
-        let printed = sandbox.run(&format!("compare {flags} {setting} --format json")).stdout;
-        let run = &serde_json::from_str::<Value>(&printed).unwrap()[0];
-        let row = &rows(&sandbox, &format!("o/logs/{}", sandbox.list("o/logs")[0]), code)[0];
-        for column in ["verdict", "requests", "entries", "wait_max_ms"] {
-            assert_eq!(row[column], run[column], "{column} of {flags}");
-        }
-        assert_eq!(row["requests_withdrawn"], run["requests_withdrawn"].as_u64().unwrap_or(0));
-    }
+fn columns_words_times_and_the_timeout_are_flags() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csv", "wer,event,time\na,bitte,10h00m00\na,tick,10h00m02\n");
+    let flags = "a.csv --column node=wer --word bitte=request --time-format %Hh%Mm%S";
+    assert_eq!(rows(&sandbox, flags, 3)[0]["basis"], Value::Null);
+    assert_eq!(rows(&sandbox, &format!("{flags} --stuck-after 2s"), 1)[0]["basis"], "timed-out");
+    sandbox.assert_refuses("audit a.csv --word bitte=reqest", "did you mean `request`?");
 }
 
 #[test]

@@ -1,17 +1,18 @@
 //! Which column of a log holds what.
 
+use crate::read::choices::Role;
 use crate::read::time::Unit;
 
 pub(super) struct Columns {
     /// Empty if the file is one node's.
     pub node: Vec<usize>,
     pub resource: Option<usize>,
-    /// In a log with no `resource`, a column that may have been meant as that.
-    pub perhaps_resource: Option<usize>,
     /// The day, if the times stand apart from it.
     pub date: Option<usize>,
     /// Whether the lock was taken.
     pub outcome: Option<usize>,
+    /// How long a request had queued at its node before it was made.
+    pub queued: Option<Times>,
     pub layout: Layout,
 }
 
@@ -51,19 +52,46 @@ impl Stamp {
     }
 
     pub fn or(self, other: Self) -> Self {
-        if self.exists() { self } else { other }
+        let vector_clock = self.vector_clock.or(other.vector_clock);
+        Self { times: self.times.or(other.times), vector_clock }
     }
 }
 
 impl Columns {
     /// The columns that hold times, or lengths of time.
-    pub fn times(&self) -> Vec<usize> {
+    pub fn times(&self) -> Vec<(Role, usize)> {
         let times = match self.layout {
-            Layout::Events { stamp, .. } => vec![stamp.times],
-            Layout::Sections(it) => {
-                vec![it.request.times, it.enter.times, it.exit.times, it.waited, it.held]
-            }
+            Layout::Events { stamp, .. } => vec![(Role::Time, stamp.times)],
+            Layout::Sections(it) => vec![
+                (Role::Request, it.request.times),
+                (Role::Enter, it.enter.times),
+                (Role::Exit, it.exit.times),
+                (Role::Wait, it.waited),
+                (Role::Held, it.held),
+            ],
         };
-        times.into_iter().flatten().map(|times| times.column).collect()
+        let all = times.into_iter().chain([(Role::Queued, self.queued)]);
+        all.filter_map(|(role, times)| Some((role, times?.column))).collect()
+    }
+
+    /// Every column that is read.
+    pub fn roles(&self) -> Vec<(Role, usize)> {
+        let own = match self.layout {
+            Layout::Events { event, stamp } => {
+                vec![(Role::Event, Some(event)), (Role::VectorClock, stamp.vector_clock)]
+            }
+            Layout::Sections(it) => vec![
+                (Role::Request, it.request.vector_clock),
+                (Role::EnterClock, it.enter.vector_clock),
+                (Role::ExitClock, it.exit.vector_clock),
+            ],
+        };
+        let shared = [
+            (Role::Resource, self.resource),
+            (Role::Date, self.date),
+            (Role::Outcome, self.outcome),
+        ];
+        let others = own.into_iter().chain(shared).filter_map(|(role, it)| Some((role, it?)));
+        self.node.iter().map(|&it| (Role::Node, it)).chain(others).chain(self.times()).collect()
     }
 }

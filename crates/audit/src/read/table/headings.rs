@@ -3,212 +3,81 @@
 use mutexlab_text::table::Row;
 use mutexlab_text::unit::nanos_in;
 
+use crate::read::choices::ColumnChoice;
 use crate::read::time::Unit;
 use crate::read::words::squeezed;
+pub use names::*;
 
-// The names of each column, best first, in lower case and without punctuation.
-pub const NODE: &[&str] = &[
-    "node",
-    "nodeid",
-    "nodename",
-    "process",
-    "client",
-    "host",
-    "pid",
-    "processid",
-    "clientid",
-    "hostname",
-    "worker",
-    "workerid",
-    "thread",
-    "threadid",
-    "threadname",
-    "tid",
-    "rank",
-    "proc",
-    "site",
-    "siteid",
-    "actor",
-    "instance",
-    "replica",
-    "goroutine",
-];
-/// These name the node only if nothing else does, not even the name of the file.
-pub const PERHAPS_NODE: &[&str] = &[
-    "peer",
-    "peerid",
-    "who",
-    "owner",
-    "holder",
-    "agent",
-    "participant",
-    "member",
-    "machine",
-    "pod",
-    "container",
-    "task",
-    "user",
-    "server",
-    "id",
-    "name",
-];
-/// No one of these need tell all nodes apart, so those that a log has name a node together.
-pub const PARTS_OF_NODE: &[&str] = &[
-    "host",
-    "hostname",
-    "instance",
-    "process",
-    "processid",
-    "proc",
-    "pid",
-    "rank",
-    "worker",
-    "workerid",
-    "thread",
-    "threadid",
-    "threadname",
-    "tid",
-    "goroutine",
-];
-pub const EVENT: &[&str] = &["event", "eventtype", "eventname", "action"];
-/// These hold the events only if their values say so.
-pub const PERHAPS_EVENT: &[&str] = &[
-    "op",
-    "operation",
-    "ev",
-    "evt",
-    "type",
-    "kind",
-    "state",
-    "status",
-    "phase",
-    "what",
-    "msg",
-    "message",
-];
-pub const RESOURCE: &[&str] =
-    &["resource", "resourcename", "resourceid", "lock", "lockname", "mutex"];
-/// These may name the lock, or one holding of it. Either guess could give a wrong verdict.
-pub const PERHAPS_RESOURCE: &[&str] = &["lockid", "lockkey", "mutexid", "key"];
-/// These may say that the lock was not taken after all.
-pub const OUTCOME: &[&str] = &["outcome", "result", "status"];
-/// The same, with `false` or `0`.
-pub const SUCCESS: &[&str] = &["success", "succeeded", "ok"];
-pub const DATE: &[&str] = &["date", "day"];
-pub const VECTOR_CLOCK: &[&str] =
-    &["vectorclock", "vclock", "vc", "vector", "vectortime", "vectortimestamp"];
-/// Numbers under these are not the time, so a log without times may have them.
-pub const COUNTERS: &[&str] = &[
-    "note",
-    "notes",
-    "lamport",
-    "lamportclock",
-    "lamporttime",
-    "lamportts",
-    "lamporttimestamp",
-    "logicalclock",
-    "logicaltime",
-    "clock",
-    "round",
-    "iteration",
-    "count",
-    "counter",
-    "seq",
-    "sequence",
-    "line",
-    "token",
-    "fence",
-    "value",
-    "from",
-    "to",
-    "peer",
-    "port",
-    "level",
-];
+/// The names of each column, best first, in lower case and without punctuation.
+#[rustfmt::skip]
+mod names {
+    pub const NODE: &[&str] = &[
+        "node", "nodeid", "nodename", "process", "client", "host", "pid", "processid", "clientid",
+        "hostname", "worker", "workerid", "thread", "threadid", "threadname", "tid", "rank", "proc",
+        "site", "siteid", "actor", "instance", "replica", "goroutine",
+    ];
+    /// These name the node only if nothing else does, not even the name of the file.
+    pub const PERHAPS_NODE: &[&str] = &[
+        "peer", "peerid", "who", "owner", "holder", "agent", "participant", "member", "machine",
+        "pod", "container", "task", "user", "server", "id", "name",
+    ];
+    /// No one of these need tell all nodes apart, so those that a log has name a node together.
+    pub const PARTS_OF_NODE: &[&str] = &[
+        "host", "hostname", "instance", "process", "processid", "proc", "pid", "rank", "worker",
+        "workerid", "thread", "threadid", "threadname", "tid", "goroutine",
+    ];
+    pub const EVENT: &[&str] = &["event", "eventtype", "eventname", "action"];
+    /// These hold the events only if their values say so.
+    pub const PERHAPS_EVENT: &[&str] = &[
+        "op", "operation", "ev", "evt", "type", "kind", "state", "status", "phase", "what", "msg",
+        "message",
+    ];
+    pub const RESOURCE: &[&str] =
+        &["resource", "resourcename", "resourceid", "lock", "lockname", "mutex"];
+    /// These may name the lock, or one holding of it. Either guess could give a wrong verdict.
+    pub const PERHAPS_RESOURCE: &[&str] = &["lockid", "lockkey", "mutexid", "key"];
+    /// These may say that the lock was not taken after all.
+    pub const OUTCOME: &[&str] = &["outcome", "result", "status"];
+    /// The same, with `false` or `0`.
+    pub const SUCCESS: &[&str] = &["success", "succeeded", "ok"];
+    pub const DATE: &[&str] = &["date", "day"];
+    pub const VECTOR_CLOCK: &[&str] =
+        &["vectorclock", "vclock", "vc", "vector", "vectortime", "vectortimestamp"];
+    /// What stands under these is neither a time nor the name of a lock.
+    pub const ASIDES: &[&str] = &[
+        "note", "notes", "lamport", "lamportclock", "lamporttime", "lamportts", "lamporttimestamp",
+        "logicalclock", "logicaltime", "clock", "round", "iteration", "count", "counter", "seq",
+        "sequence", "line", "token", "fence", "value", "from", "to", "peer", "port", "level",
+    ];
 
-// The name of a column of times is one of these stems, then perhaps some fillers, and then a unit.
-pub const TIME: &[&str] = &["time", "timestamp", "ts", "t", "epoch"];
-pub const PERHAPS_TIME: &[&str] = &[
-    "datetime",
-    "date",
-    "asctime",
-    "when",
-    "at",
-    "unix",
-    "utc",
-    "wall",
-    "wallclock",
-    "mono",
-    "monotonic",
-    "elapsed",
-    "created",
-    "eventtime",
-    "logtime",
-    "localtime",
-    "realtime",
-    "simtime",
-    "systemtime",
-    "currenttime",
-    "now",
-    "",
-];
-pub const REQUEST: &[&str] = &[
-    "request",
-    "requested",
-    "req",
-    "asked",
-    "ask",
-    "want",
-    "try",
-    "requesting",
-    "waitstart",
-    "acquirestart",
-    "lockrequest",
-    "lockrequested",
-];
-pub const ENTER: &[&str] = &[
-    "enter",
-    "entered",
-    "entering",
-    "entry",
-    "acq",
-    "acquire",
-    "acquired",
-    "grant",
-    "granted",
-    "locked",
-    "csstart",
-    "csenter",
-    "entercs",
-    "acquireend",
-    "lockacquire",
-    "lockacquired",
-];
-/// Those of the entry that may also head the length of the wait.
-pub const ACQUIRE: &[&str] = &["acq", "acquire", "lockacquire"];
-pub const EXIT: &[&str] = &[
-    "exit",
-    "exited",
-    "release",
-    "released",
-    "rel",
-    "leave",
-    "leaving",
-    "left",
-    "unlock",
-    "unlocked",
-    "csend",
-    "csexit",
-    "exitcs",
-    "lockrelease",
-    "lockreleased",
-];
-/// These are the entry and the exit only if no column is called so.
-pub const START: &[&str] = &["start", "started", "begin", "from", "in"];
-pub const END: &[&str] = &["end", "ended", "finish", "finished", "stop", "until", "to", "out"];
-pub const WAITED: &[&str] = &["wait", "waited", "waiting"];
-pub const HELD: &[&str] = &["held", "hold", "duration", "cs", "csduration", "holdduration"];
-const FILLERS: &[&str] = &["timestamp", "time", "epoch", "unix", "utc", "at", "ts", "in", "t"];
+    // The name of a column of times is one of these stems, then perhaps fillers, and then a unit.
+    pub const TIME: &[&str] = &["time", "timestamp", "ts", "t", "epoch"];
+    pub const PERHAPS_TIME: &[&str] = &[
+        "datetime", "date", "asctime", "when", "at", "unix", "utc", "wall", "wallclock", "mono",
+        "monotonic", "elapsed", "created", "eventtime", "logtime", "localtime", "realtime",
+        "simtime", "systemtime", "currenttime", "now", "",
+    ];
+    pub const REQUEST: &[&str] = &[
+        "request", "requested", "req", "asked", "ask", "want", "try", "requesting", "waitstart",
+        "acquirestart", "lockrequest", "lockrequested",
+    ];
+    pub const ENTER: &[&str] = &[
+        "enter", "entered", "entering", "entry", "acq", "acquire", "acquired", "grant", "granted",
+        "locked", "csstart", "csenter", "entercs", "acquireend", "lockacquire", "lockacquired",
+    ];
+    /// Those of the entry that may also head the length of the wait.
+    pub const ACQUIRE: &[&str] = &["acq", "acquire", "lockacquire"];
+    pub const EXIT: &[&str] = &[
+        "exit", "exited", "release", "released", "rel", "leave", "leaving", "left", "unlock",
+        "unlocked", "csend", "csexit", "exitcs", "lockrelease", "lockreleased",
+    ];
+    /// These are the entry and the exit only if no column is called so.
+    pub const START: &[&str] = &["start", "started", "begin", "from", "in"];
+    pub const END: &[&str] = &["end", "ended", "finish", "finished", "stop", "until", "to", "out"];
+    pub const WAITED: &[&str] = &["wait", "waited", "waiting"];
+    pub const HELD: &[&str] = &["held", "hold", "duration", "cs", "csduration", "holdduration"];
+    pub const FILLERS: &[&str] = &["timestamp", "time", "epoch", "unix", "utc", "at", "ts", "in", "t"];
+}
 
 /// The unit of the times under `heading`, if it is made from one of `stems`.
 pub fn unit_under(heading: &str, stems: &[&str]) -> Option<Unit> {
@@ -248,9 +117,11 @@ pub fn is_clock_of(heading: &str, stems: &[&str]) -> bool {
 }
 
 /// How many of the columns that a log needs `row` names, if it can be a header at all.
-pub fn likeness(row: &Row) -> usize {
+pub fn likeness(row: &Row, choices: &[ColumnChoice]) -> usize {
     const LONGEST_HEADING: usize = 40;
-    let cells: Vec<&str> = row.cells().filter(|cell| cell.len() <= LONGEST_HEADING).collect();
+    let role = |cell: &str| choices.iter().find(|it| it.is_of(cell)).map(|it| it.role.to_string());
+    let cells = row.cells().map(|cell| role(cell).unwrap_or_else(|| cell.to_owned()));
+    let cells: Vec<String> = cells.filter(|cell| cell.len() <= LONGEST_HEADING).collect();
     let names: Vec<String> = cells.iter().map(|cell| squeezed(cell)).collect();
     let has = |lists: &[&[&str]]| names.iter().any(|name| lists.concat().contains(&name.as_str()));
     let has_time = |lists: &[&[&str]]| {

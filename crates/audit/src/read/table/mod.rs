@@ -2,6 +2,7 @@
 
 mod columns;
 mod detect;
+mod doubts;
 mod headings;
 mod rows;
 
@@ -12,49 +13,70 @@ use mutexlab_text::number::{Marks, Notation, is_quantity};
 use mutexlab_text::table::{HEADER_SEARCH_ROWS, Reader, Row, SEPARATORS, Table, with_tabs};
 use mutexlab_text::unit::split_unit;
 
+use super::choices::ColumnChoice;
 use super::recorder::Recorder;
-use super::text::suggest_patterns;
-use super::words::Meaning;
+use super::words::Vocabulary;
 use columns::{Columns, Layout};
+use detect::Top;
 use rows::RowReader;
 
 /// The values in this many rows tell what a column holds.
 const SAMPLE_ROWS: usize = 1_000;
 
-/// Without a column of nodes, all rows are those of `sole_node`.
-pub(super) fn read(
-    text: &str,
-    sole_node: Option<&str>,
-    recorder: &mut Recorder,
-) -> Result<(), BadInput> {
+const PATTERNS: &str = r"If it is a program's own text, describe its lines with patterns. For lines such as
+`10:00:02.113 worker-3 acquired the lock`, they would be:
+
+  --enter '^(?<time>\S+) (?<node>\S+) acquired' --exit '^(?<time>\S+) (?<node>\S+) released'";
+
+/// What is known of a file before it is read.
+#[derive(Clone, Copy)]
+pub(super) struct Known<'a> {
+    /// If the file is one of several: the node of all its rows, unless a column names the nodes.
+    pub sole_node: Option<&'a str>,
+    pub choices: &'a [ColumnChoice],
+}
+
+pub(super) fn read(text: &str, known: Known<'_>, recorder: &mut Recorder) -> Result<(), BadInput> {
     let top = top_of(text);
     if json::has_objects(top) {
-        return read_json(text, sole_node, recorder);
+        return read_json(text, known, recorder);
     }
     if !markdown::tables(top)?.is_empty() {
         let tables = markdown::tables(text)?;
         for table in &tables {
-            let Some(found) = find(&table.text) else {
+            let Some(found) = find(&table.text, known) else {
                 refuse!("line {}: this table has not the columns of a log; remove it", table.line);
             };
-            read_csv(&table.text, &found, sole_node, recorder)?;
+            read_csv(&table.text, &found, known, recorder)?;
         }
         return Ok(());
     }
-    if let Some(table) = find(text) {
-        return read_csv(text, &table, sole_node, recorder);
+    if let Some(table) = find(text, known) {
+        return read_csv(text, &table, known, recorder);
     }
-    if find(&with_tabs(top)).is_some_and(|table| is_no_prose(&table)) {
+    if find(&with_tabs(top), known).is_some_and(|table| is_no_prose(&table)) {
         let spaced = with_tabs(text);
-        let table = find(&spaced).expect("its top has a header");
-        return read_csv(&spaced, &table, sole_node, recorder);
+        let table = find(&spaced, known).expect("its top has a header");
+        return read_csv(&spaced, &table, known, recorder);
     }
     refuse!(
         "has no header such as `node,event,time_ms` in lines 1 to {HEADER_SEARCH_ROWS}. If it is \
-         a table, add one. If it is a program's own text, describe its lines with patterns. Start \
-         from these:\n\n{}",
-        suggest_patterns(text, sole_node.is_some())
+         a table, add one, or name its columns, as in --column node=HEADING.\n{PATTERNS}"
     );
+}
+
+impl Known<'_> {
+    fn columns(
+        self,
+        header: &Row,
+        sample: &[Row],
+        recorder: &mut Recorder,
+    ) -> Result<Columns, BadInput> {
+        let top = Top::new(header, sample, self.choices)?;
+        let columns = top.columns(&recorder.vocabulary, self.sole_node.is_some())?;
+        top.tell(&columns, recorder);
+        Ok(columns)
+    }
 }
 
 /// The lines in which a header is looked for.
@@ -62,8 +84,8 @@ fn top_of(text: &str) -> &str {
     text.match_indices('\n').nth(HEADER_SEARCH_ROWS).map_or(text, |(end, _)| &text[..end])
 }
 
-fn find(text: &str) -> Option<Table<'_>> {
-    Table::find(text, |row, _| headings::likeness(row))
+fn find<'a>(text: &'a str, known: Known<'_>) -> Option<Table<'a>> {
+    Table::find(text, |row, _| headings::likeness(row, known.choices))
 }
 
 /// Whether words between spaces are a table. Any sentence may have the words of a header in it.
@@ -78,23 +100,21 @@ fn at(row: &Row) -> impl Fn(BadInput) -> BadInput {
     |error| error.within(format_args!("line {}", row.line))
 }
 
-fn read_json(text: &str, sole_node: Option<&str>, recorder: &mut Recorder) -> Result<(), BadInput> {
-    let table = JsonTable::new(text)?;
-    let header = table.header();
+fn read_json(text: &str, known: Known<'_>, recorder: &mut Recorder) -> Result<(), BadInput> {
+    let or_patterns = |error| bad_input!("{error}.\n{PATTERNS}");
+    let table = JsonTable::new(text).map_err(or_patterns)?;
+    let header = &table.header();
     let object = |item| if let Item::Object(row) = item { Some(row) } else { None };
     let sample: Vec<Row> = table.items().filter_map(object).take(SAMPLE_ROWS).collect();
-    let columns = Columns::of(&header, &sample, sole_node.is_some()).map_err(|error| {
-        let patterns = suggest_patterns(text, sole_node.is_some());
-        bad_input!(
-            "{error}. Or describe the lines with patterns, starting from these:\n\n{patterns}"
-        )
-    })?;
-    let mut reader = RowReader::new(&header, &columns, sole_node, Notation::POINT, recorder);
+    let columns = &known.columns(header, &sample, recorder).map_err(or_patterns)?;
+    let (sole_node, choices) = (known.sole_node.unwrap_or_default(), known.choices);
+    let notation = Notation::POINT;
+    let mut reader = RowReader { recorder, header, columns, choices, sole_node, notation };
     for item in table.items() {
         match item {
             Item::Object(row) if reader.has_no_event(&row) => reader.pass_over(&row, ""),
             Item::Object(row) => reader.read(&row).map_err(at(&row))?,
-            Item::Text => reader.recorder.pass_over("", ""),
+            Item::Text => reader.recorder.pass_over(""),
             Item::CutOff(line) => reader.recorder.cut_off(line),
         }
     }
@@ -104,26 +124,28 @@ fn read_json(text: &str, sole_node: Option<&str>, recorder: &mut Recorder) -> Re
 fn read_csv(
     text: &str,
     table: &Table<'_>,
-    sole_node: Option<&str>,
+    known: Known<'_>,
     recorder: &mut Recorder,
 ) -> Result<(), BadInput> {
     let (header, separator) = (&table.header, table.separator);
     let above = table.rows_above().filter(|row| row.width() == header.width());
     let sample: Vec<Row> = table.rows().take(SAMPLE_ROWS).chain(above).collect();
-    let columns = Columns::of(header, &sample, sole_node.is_some()).map_err(at(header))?;
-    let notation = notation(text, table, &columns);
-    let mut reader = RowReader::new(header, &columns, sole_node, notation, recorder);
+    let columns = &known.columns(header, &sample, recorder).map_err(at(header))?;
+    let notation = notation(text, table, columns, &recorder.vocabulary);
+    let (sole_node, choices) = (known.sole_node.unwrap_or_default(), known.choices);
+    let mut reader = RowReader { recorder, header, columns, choices, sole_node, notation };
 
     let (width, has_quotes) = (header.width(), text.contains('"'));
     // A program that is stopped leaves its last line unfinished.
     let unfinished_line = (!text.ends_with('\n')).then(|| text.matches('\n').count() + 1);
     let mut rows = Reader::new(text, separator);
     while let Some(row) = rows.next_row() {
+        let words = &reader.recorder.vocabulary;
         if has_quotes {
-            row.check_quotes_by(separator, |cell| is_time(cell) || Meaning::of(cell).is_some())?;
+            row.check_quotes_by(separator, |cell| is_time(cell) || words.action(cell).is_some())?;
         }
         let may_be_remark = row.line <= header.line || row.cell(0).starts_with(['#', '`']);
-        if may_be_remark && (row.line == header.line || !is_event(row, &columns)) {
+        if may_be_remark && (row.line == header.line || !is_event(row, columns, words)) {
             continue;
         }
         if row.length() > width {
@@ -145,7 +167,7 @@ fn read_csv(
 }
 
 /// How the file writes its numbers. Only a comma in a cell can make that a question.
-fn notation(text: &str, table: &Table<'_>, columns: &Columns) -> Notation {
+fn notation(text: &str, table: &Table<'_>, columns: &Columns, words: &Vocabulary) -> Notation {
     let may_have_commas = match table.separator {
         b',' => text.contains('"'),
         b';' => true,
@@ -161,8 +183,8 @@ fn notation(text: &str, table: &Table<'_>, columns: &Columns) -> Notation {
             cell.starts_with(|c: char| c.is_ascii_digit() || "+-−.".contains(c))
                 && !cell.contains(':')
         };
-        if row.line > table.header.line || is_event(row, columns) {
-            let cells = times.iter().map(|&column| row.cell(column)).filter(is_number);
+        if row.line > table.header.line || is_event(row, columns, words) {
+            let cells = times.iter().map(|&(_, column)| row.cell(column)).filter(is_number);
             cells.for_each(|cell| marks.add(split_unit(cell).0));
         }
     }
@@ -174,16 +196,16 @@ fn is_time(cell: &str) -> bool {
 }
 
 /// Whether a row that could be a title or a comment is meant as an event, even as a faulty one.
-fn is_event(row: &Row, columns: &Columns) -> bool {
+fn is_event(row: &Row, columns: &Columns, vocabulary: &Vocabulary) -> bool {
     // A row from another file may have another separator.
     let words =
         || row.cells().flat_map(|cell| cell.split(SEPARATORS.map(char::from))).map(str::trim);
-    let has_action = words().any(|word| Meaning::of(word).is_some());
+    let has_action = words().any(|word| vocabulary.action(word).is_some());
     let has_digits = words().any(|word| word.starts_with(|c: char| c.is_ascii_digit()));
-    let has_time = columns.times().iter().any(|&column| is_time(row.cell(column)));
+    let has_time = columns.times().iter().any(|&(_, column)| is_time(row.cell(column)));
     let is_filled_in = match columns.layout {
         Layout::Events { event, stamp } if stamp.times.is_none() => {
-            Meaning::of(row.cell(event)).is_some()
+            vocabulary.action(row.cell(event)).is_some()
         }
         Layout::Events { event, .. } => has_time && !row.cell(event).is_empty(),
         // A title may be followed by a date, but hardly by two.

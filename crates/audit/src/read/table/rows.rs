@@ -8,11 +8,13 @@ use mutexlab_text::table::Row;
 use mutexlab_text::unit::{nanos_in, split_unit};
 
 use super::columns::{Columns, Layout, Sections, Stamp, Times};
+use super::detect::is_among;
 use super::headings::{SUCCESS, likeness};
 use crate::log::Action;
+use crate::read::choices::{ColumnChoice, Role, column_flag, word_flag};
 use crate::read::recorder::{Found, Recorder, When};
 use crate::read::time::{Unit, to_nanos};
-use crate::read::words::{Meaning, Vocabulary, names_the_call, squeezed};
+use crate::read::words::{Meaning, squeezed};
 
 /// What programs write for an event that never happened.
 const BLANKS: [&str; 9] = ["", "-", "–", "n/a", "na", "nan", "null", "none", "nil"];
@@ -31,27 +33,15 @@ enum Outcome {
 
 pub(super) struct RowReader<'a> {
     pub recorder: &'a mut Recorder,
-    header: &'a Row,
-    columns: &'a Columns,
-    sole_node: &'a str,
-    notation: Notation,
-    vocabulary: Vocabulary,
-    /// The first row's line, and its value in the column that may name the lock.
-    first_key: Option<(usize, String)>,
+    pub header: &'a Row,
+    pub columns: &'a Columns,
+    pub choices: &'a [ColumnChoice],
+    /// The node of all rows, if no column names one.
+    pub sole_node: &'a str,
+    pub notation: Notation,
 }
 
 impl<'a> RowReader<'a> {
-    pub fn new(
-        header: &'a Row,
-        columns: &'a Columns,
-        sole_node: Option<&'a str>,
-        notation: Notation,
-        recorder: &'a mut Recorder,
-    ) -> Self {
-        let (sole_node, vocabulary) = (sole_node.unwrap_or_default(), Vocabulary::default());
-        Self { recorder, header, columns, sole_node, notation, vocabulary, first_key: None }
-    }
-
     pub fn read(&mut self, row: &Row) -> Result<(), BadInput> {
         let (event, stamp) = match self.columns.layout {
             Layout::Events { event, stamp } => (event, stamp),
@@ -59,23 +49,30 @@ impl<'a> RowReader<'a> {
             Layout::Sections(sections) => return self.read_section(row, sections),
         };
         let word = row.cell(event);
-        match self.vocabulary.meaning(word) {
-            Some(mut meaning) => {
+        match self.recorder.vocabulary.meaning(word) {
+            Meaning::Did(mut action, mut word) => {
                 // `acquire` may fail. If the node did enter, its exit is refused, so nothing is hidden.
-                if let Meaning::Did(Action::Enter, word) = meaning
+                if action == Action::Enter
                     && self.outcome(row) != Outcome::Fine
-                    && names_the_call(word)
+                    && self.recorder.vocabulary.word(word).is_some_and(|it| it.names_the_call)
                 {
-                    meaning = Meaning::plain(Action::Withdraw);
+                    (action, word) = (Action::Withdraw, None);
                 }
                 let time = stamp.times.map(|times| self.time(row, times)).transpose()?;
-                self.add(row, meaning, time, stamp)
+                self.add(row, (action, word), time, stamp)
             }
-            None if self.is_heading(row)? => Ok(()),
-            None if word.is_empty() => {
-                refuse!("the event is missing; fill it in, or remove the row")
+            Meaning::LastRequests => {
+                let time = stamp.times.map(|times| self.time(row, times)).transpose()?;
+                self.recorder.last_requests = time;
+                Ok(())
             }
-            None => {
+            _ if self.is_heading(row)? => Ok(()),
+            _ if word.is_empty() => refuse!("the event is missing; fill it in, or remove the row"),
+            meaning => {
+                // A row that names no node is no event of the lock, whatever its word means.
+                if meaning == Meaning::Unknown && !self.node(row).is_empty() {
+                    self.recorder.cannot_explain(word);
+                }
                 self.pass_over(row, word);
                 Ok(())
             }
@@ -93,7 +90,7 @@ impl<'a> RowReader<'a> {
     }
 
     pub fn pass_over(&mut self, row: &Row, word: &str) {
-        self.recorder.pass_over(word, &self.node(row));
+        self.recorder.pass_over(word);
         // The time of such a row only shows how long the log went on, so a faulty one does no harm.
         if let Layout::Events { stamp: Stamp { times: Some(times), .. }, .. } = self.columns.layout
             && self.recorder.has_events()
@@ -129,11 +126,16 @@ impl<'a> RowReader<'a> {
             }
         }
         let outcome = self.outcome(row);
-        if entered.is_some() && outcome == Outcome::Failed {
+        if let Some(column) = self.columns.outcome
+            && entered.is_some()
+            && outcome == Outcome::Failed
+        {
             refuse!(
-                "`{}` leaves it open whether the node held the lock; write `timeout` if it did \
-                 not, or call that column `note` if it did",
-                self.columns.outcome.map_or("", |column| row.cell(column))
+                "`{}` leaves it open whether the node held the lock; add {} if it did not, or {} \
+                 if it did",
+                row.cell(column),
+                word_flag(row.cell(column), "withdraw"),
+                column_flag(Role::Ignore, self.header.cell(column))
             );
         }
         if outcome == Outcome::GaveUp {
@@ -154,7 +156,9 @@ impl<'a> RowReader<'a> {
         }
         if ![asked, entered, ended].into_iter().flatten().flatten().is_sorted() {
             refuse!(
-                "the times of this row run backwards; a node requests, enters and exits in that order"
+                "the times of this row run backwards; a node requests, enters and exits in that \
+                 order{}",
+                self.recorder.other_readings()
             );
         }
         let end = if entered.is_some() { Action::Exit } else { Action::Withdraw };
@@ -165,7 +169,7 @@ impl<'a> RowReader<'a> {
         ];
         for (action, time, stamp) in events {
             if let Some(time) = time {
-                self.add(row, Meaning::plain(action), time, stamp)?;
+                self.add(row, (action, None), time, stamp)?;
             }
         }
         Ok(())
@@ -175,14 +179,14 @@ impl<'a> RowReader<'a> {
     fn outcome(&mut self, row: &Row) -> Outcome {
         let Some(column) = self.columns.outcome else { return Outcome::Fine };
         let word = row.cell(column);
-        let is_no = (word == "0" || word.eq_ignore_ascii_case("no"))
-            && SUCCESS.contains(&squeezed(self.header.cell(column)).as_str());
-        if is_no || FAILURES.iter().any(|failure| failure.eq_ignore_ascii_case(word)) {
-            return Outcome::Failed;
+        if let Meaning::Did(Action::Withdraw, _) = self.recorder.vocabulary.meaning(word) {
+            return Outcome::GaveUp;
         }
-        match self.vocabulary.meaning(word) {
-            Some(Meaning::Did(Action::Withdraw, _)) => Outcome::GaveUp,
-            _ => Outcome::Fine,
+        let is_no = (word == "0" || word.eq_ignore_ascii_case("no"))
+            && is_among(self.header.cell(column), SUCCESS);
+        match is_no || FAILURES.iter().any(|failure| failure.eq_ignore_ascii_case(word)) {
+            true => Outcome::Failed,
+            false => Outcome::Fine,
         }
     }
 
@@ -190,15 +194,14 @@ impl<'a> RowReader<'a> {
     fn add(
         &mut self,
         row: &Row,
-        meaning: Meaning,
+        (action, word): (Action, Option<u8>),
         time: Option<i128>,
         stamp: Stamp,
     ) -> Result<(), BadInput> {
-        if let Some(column) = self.columns.perhaps_resource {
-            self.require_one_lock(row, column)?;
-        }
         self.recorder.add(&Found {
-            meaning,
+            action,
+            word,
+            queued: self.length(row, self.columns.queued)?,
             node: &self.node(row),
             resource: self.columns.resource.map_or("", |column| row.cell(column)),
             line: row.line,
@@ -262,25 +265,10 @@ impl<'a> RowReader<'a> {
         {
             return Ok(true);
         }
-        if row.width() > 2 && likeness(row) >= likeness(self.header) {
+        if row.width() > 2 && likeness(row, self.choices) >= likeness(self.header, self.choices) {
             refuse!("a second header has other columns; give each part as a file of its own");
         }
         Ok(false)
-    }
-
-    /// Refuses rows that differ in a column that may name their lock.
-    fn require_one_lock(&mut self, row: &Row, column: usize) -> Result<(), BadInput> {
-        let key = row.cell(column);
-        let (line, first) = self.first_key.get_or_insert_with(|| (row.line, key.to_owned()));
-        if first != key {
-            refuse!(
-                "lines {line} and {} differ in `{}`; head that column `resource` if it names \
-                 separate locks, or `note` if there is one lock",
-                row.line,
-                self.header.cell(column)
-            );
-        }
-        Ok(())
     }
 }
 

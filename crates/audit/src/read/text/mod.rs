@@ -1,7 +1,6 @@
 //! A program's own text log, read through patterns.
 
 mod patterns;
-mod suggest;
 
 use std::borrow::Cow;
 
@@ -12,16 +11,14 @@ use regex::{Captures, Match, Regex};
 
 use super::recorder::{Found, Recorder, When};
 use super::time::Unit;
-use super::words::Meaning;
 use crate::vector::VectorClock;
 pub use patterns::Patterns;
 use patterns::{Pattern, flag};
-pub(super) use suggest::suggest_patterns;
 
 /// One match of a pattern in a line.
 struct Hit<'a> {
     pattern: &'a Pattern,
-    /// Where in the line it ends.
+    /// Where it ends, counted from the start of its first line.
     end: usize,
     node: Option<Match<'a>>,
     time: Option<Match<'a>>,
@@ -38,34 +35,40 @@ pub(super) fn read(
 ) -> Result<(), BadInput> {
     let text = without_colours(text);
     let numbers = Notation::of(numeric_times(&text, patterns), b',');
-    // The latest line with an event, the time in it, and where the next line starts.
+    // The text from the latest line with an event on, and the time in it.
     let mut latest = None;
-    let (mut offset, mut has_events) = (0, false);
-    for (line, content) in (1..).zip(text.split('\n')) {
+    let mut matched_until = None;
+    for (line, offset) in (1..).zip(line_starts(&text)) {
         let at_line = |error: BadInput| error.within(format_args!("line {line}"));
-        let hits = hits(content, patterns).map_err(at_line)?;
-        if hits.is_empty() && !content.trim().is_empty() {
-            recorder.pass_over("", "");
-        }
-        for hit in &hits {
+        let rest = &text[offset..];
+        for hit in &hits(rest, patterns).map_err(at_line)? {
             add(hit, name, (line, offset), numbers, recorder).map_err(at_line)?;
-            let time = hit.time.zip(hit.pattern.time);
-            latest = time.map(|(time, (_, unit))| (content, time, unit, offset + content.len()));
-            has_events = true;
+            latest = hit.time.zip(hit.pattern.time).map(|(time, (_, unit))| (rest, time, unit));
+            matched_until = matched_until.max(Some(offset + hit.end));
         }
-        offset += content.len() + 1;
+        if matched_until <= Some(offset) && !first_lines(rest, 1).trim().is_empty() {
+            recorder.pass_over("");
+        }
     }
-    if !has_events {
+    if matched_until.is_none() {
         recorder.log.doubts.push(format!("no line of {name} matches a pattern"));
     }
-    if let Some((line, time, unit, end)) = latest {
-        for later in times_placed_like(line, time, &text[end..]) {
+    if let Some((rest, time, unit)) = latest {
+        for later in times_placed_like(time, rest) {
             if let Ok(time) = recorder.clock.read(later, unit, numbers) {
                 recorder.lasts_until(time);
             }
         }
     }
     Ok(())
+}
+
+fn line_starts(text: &str) -> impl Iterator<Item = usize> {
+    [0].into_iter().chain(text.match_indices('\n').map(|(end, _)| end + 1))
+}
+
+fn first_lines(text: &str, count: usize) -> &str {
+    text.match_indices('\n').nth(count - 1).map_or(text, |(end, _)| &text[..end])
 }
 
 fn without_colours(text: &str) -> Cow<'_, str> {
@@ -75,18 +78,27 @@ fn without_colours(text: &str) -> Cow<'_, str> {
 /// The times that show how the log writes numbers, as far as its top shows that.
 fn numeric_times<'a>(text: &'a str, patterns: &'a Patterns) -> impl Iterator<Item = &'a str> {
     const SAMPLE_LINES: usize = 10_000;
-    let hits =
-        text.lines().take(SAMPLE_LINES).flat_map(|line| hits(line, patterns).unwrap_or_default());
+    let starts = line_starts(text).take(SAMPLE_LINES);
+    let hits = starts.flat_map(|start| hits(&text[start..], patterns).unwrap_or_default());
     let times = hits.filter_map(|hit| hit.time).map(|time| time.as_str());
     times.filter(|time| !time.contains(':')).map(|time| split_unit(time).0)
 }
 
-/// The events in `line`. It can hold a whole critical section, or the output of two threads.
-fn hits<'a>(line: &'a str, patterns: &'a Patterns) -> Result<Vec<Hit<'a>>, BadInput> {
+/// The events that begin in the first line of `text`. It can hold a whole critical section, or the
+/// output of two threads.
+fn hits<'a>(text: &'a str, patterns: &'a Patterns) -> Result<Vec<Hit<'a>>, BadInput> {
     const MOST_IN_A_LINE: usize = 100;
     let mut hits: Vec<Hit> = Vec::new();
-    for pattern in patterns.0.iter().filter(|pattern| pattern.regex.is_match(line)) {
-        for (count, captures) in pattern.regex.captures_iter(line).enumerate() {
+    let line = first_lines(text, 1);
+    for pattern in &patterns.0 {
+        let lines = if pattern.lines == 1 { line } else { first_lines(text, pattern.lines) };
+        // This is much quicker than finding the groups.
+        if !pattern.regex.is_match(lines) {
+            continue;
+        }
+        let matches = pattern.regex.captures_iter(lines);
+        let matches = matches.take_while(|it| it.get_match().start() <= line.len());
+        for (count, captures) in matches.enumerate() {
             if count == MOST_IN_A_LINE {
                 refuse!("{} matches all over this line; make it more exact", flag(pattern.action));
             }
@@ -146,7 +158,9 @@ fn add(
     };
     let node = hit.node.map_or("", |node| node.as_str().trim());
     recorder.add(&Found {
-        meaning: Meaning::plain(hit.pattern.action),
+        action: hit.pattern.action,
+        word: None,
+        queued: None,
         node: if hit.pattern.node.is_some() { node } else { name },
         resource: hit.resource,
         line,
@@ -155,10 +169,12 @@ fn add(
     })
 }
 
-/// The times of those lines of `rest` that begin as `line` does. They show how long the log went on.
-fn times_placed_like<'a>(line: &str, time: Match<'_>, rest: &'a str) -> Vec<&'a str> {
-    let next: String = line[time.end()..].chars().take(1).collect();
-    let (before, time) = (regex::escape(&line[..time.start()]), regex::escape(time.as_str()));
+/// The times of those lines of `rest` that begin as the one with `time` does. They show how long the
+/// log went on.
+fn times_placed_like<'a>(time: Match<'_>, rest: &'a str) -> Vec<&'a str> {
+    let next: String = rest[time.end()..].chars().take(1).filter(|&it| it != '\n').collect();
+    let before = rest[..time.start()].rsplit('\n').next().unwrap_or_default();
+    let (before, time) = (regex::escape(before), regex::escape(time.as_str()));
     let runs = |class: &str, text: &str| {
         Regex::new(class).expect("the pattern is valid").replace_all(text, class).into_owned()
     };

@@ -2,7 +2,7 @@
 
 use mutexlab_harness::{BadInput, bad_input, names, refuse};
 use mutexlab_text::unit::nanos_in;
-use regex::Regex;
+use regex::{Regex, RegexBuilder};
 
 use crate::log::Action;
 use crate::read::time::Unit;
@@ -19,6 +19,8 @@ pub struct Patterns(pub(super) Vec<Pattern>);
 pub(super) struct Pattern {
     pub action: Action,
     pub regex: Regex,
+    /// How many lines a match can take: one, and another for each `\n` in the expression.
+    pub lines: usize,
     pub node: Option<usize>,
     pub time: Option<(usize, Unit)>,
     pub resource: Option<usize>,
@@ -77,7 +79,9 @@ impl Patterns {
 
 impl Pattern {
     fn new(action: Action, text: &str) -> Result<Self, BadInput> {
-        let regex = Regex::new(text).map_err(|error| bad_input!("{error}"))?;
+        let regex = RegexBuilder::new(text).multi_line(true).build();
+        let regex = regex.map_err(|error| bad_input!("{error}"))?;
+        let lines = 1 + text.matches('\n').count() + text.matches(r"\n").count();
         let named = || regex.capture_names().enumerate().filter_map(|(at, name)| Some((at, name?)));
         if let Some((_, name)) = named().find(|(_, name)| !GROUPS.contains(name)) {
             return Err(names::unknown("group", name, &GROUPS));
@@ -88,7 +92,7 @@ impl Pattern {
             Some((at, unit.map_or(Unit::Optional, Unit::Nanos)))
         });
         let (node, resource, clock) = (group("node"), group("resource"), group("clock"));
-        Ok(Self { action, regex, node, time, resource, clock })
+        Ok(Self { action, regex, lines, node, time, resource, clock })
     }
 
     fn groups(&self) -> [(&'static str, bool); 3] {

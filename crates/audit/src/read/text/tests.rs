@@ -1,25 +1,17 @@
+use mutexlab_harness::Verdict;
 use mutexlab_harness::rows::Metric;
-use mutexlab_harness::{Time, Verdict};
 
 use super::*;
-use crate::ResourceAudit;
 use crate::tests::{audit_files, audit_text};
+use crate::{Reading, ResourceAudit, Tolerance};
 
 /// An empty pattern is left out.
 fn audit(texts: &[&str], patterns: [&str; 3]) -> Result<ResourceAudit, String> {
     let [request, enter, exit] =
         patterns.map(|it| Vec::from_iter((!it.is_empty()).then(|| it.to_owned())));
     let patterns = Patterns::new(&request, &enter, &exit, &[]).map_err(|error| error.0)?;
-    Ok(audit_files(texts, patterns, Time::ZERO)?.resources.remove(0))
-}
-
-/// Follows the advice that a file gets when it is read as a table.
-fn as_suggested(text: &str) -> ResourceAudit {
-    let advice = audit_text(text).unwrap_err();
-    let pattern =
-        |flag| advice.split_once(flag).map_or("", |(_, it)| it.split('\'').next().unwrap());
-    let patterns = ["--request '", "--enter '", "--exit '"].map(pattern);
-    audit(&[text], patterns).unwrap_or_else(|error| panic!("{advice}\n{error}"))
+    let reading = Reading { patterns, ..Reading::default() };
+    Ok(audit_files(texts, &reading, Tolerance::default())?.resources.remove(0))
 }
 
 const DATED: &str = "\
@@ -30,49 +22,55 @@ const DATED: &str = "\
 2030-01-05 08:00:00,500 INFO worker-1 released lock
 ";
 
-#[test]
-fn the_suggested_patterns_read_the_file() {
-    let dated =
-        as_suggested(&format!("{DATED}2030-01-05 08:00:00,800 INFO worker-2 acquired lock\n"));
-    assert_eq!((dated.verdict, dated.metrics[Metric::WaitMean]), (Verdict::Ok, Some(300.0)));
-
-    let ordered = as_suggested("P1 enters\nP2 enters\nP1 leaves\nP2 leaves\n");
-    assert_eq!((ordered.verdict, ordered.metrics[Metric::Utilization]), (Verdict::Unsafe, None));
-    assert!(
-        ordered.remarks[0].text.starts_with("P2 enters on line 2 of log.csv while P1 is inside")
-    );
-
-    let sections =
-        as_suggested("pid 1 from 23:59:59 to 00:00:01\npid 2 from 00:00:02 to 00:00:03\n");
-    assert_eq!(
-        (sections.verdict, sections.metrics[Metric::Utilization]),
-        (Verdict::Ok, Some(0.75))
-    );
+fn audit_dated(last_line: &str) -> ResourceAudit {
+    let patterns = ["waiting", "acquired", "released"]
+        .map(|word| format!(r"^(?<time>\S+ \S+) INFO (?<node>\S+) {word}"));
+    let log = format!("{DATED}2030-01-05 {last_line}\n");
+    audit(&[&log], patterns.each_ref().map(String::as_str)).unwrap()
 }
 
 #[test]
-fn the_suggested_patterns_keep_all_that_decides_the_verdict() {
-    // In each log, the order of the lines alone would be safe.
-    for [a_in, a_out, b_in, b_out] in [
-        ["11:00:00 +0100 n1", "11:00:09 +0100 n1", "12:00:01 +0200 n2", "12:00:02 +0200 n2"],
-        ["11:00:00 CET n1", "11:00:09 CET n1", "12:00:01 EET n2", "12:00:02 EET n2"],
-        ["12:59:58 PM n1", "1:00:09 PM n1", "1:00:01 PM n2", "1:00:02 PM n2"],
-        ["[0ms] ann", "[9ms] ann", "[1ms] bo", "[2ms] bo"],
-        ["P0 [1, 0]", "P0 [2, 0]", "P1 [0, 1]", "P1 [0, 2]"],
-        ["9:00:00 h1 app[7]:", "9:00:09 h1 app[7]:", "9:00:01 h2 app[7]:", "9:00:02 h2 app[7]:"],
-    ] {
-        let log =
-            format!("got config\n{a_in} enters\n{a_out} exits\n{b_in} enters\n{b_out} exits\n");
-        let audit = as_suggested(&log);
-        assert_eq!((audit.verdict, audit.nodes), (Verdict::Unsafe, 2), "{log}");
-    }
+fn patterns_find_the_events_among_other_lines_and_colours() {
+    let audit = audit_dated("08:00:00,800 INFO worker-2 acquired lock");
+    assert_eq!((audit.verdict, audit.metrics[Metric::WaitMean]), (Verdict::Ok, Some(300.0)));
 }
 
 #[test]
 fn other_lines_show_how_long_the_log_went_on() {
-    let ending = |time| as_suggested(&format!("{DATED}2030-01-05 {time} WARN no answer\n")).verdict;
-    assert_eq!(ending("08:00:00,600"), Verdict::Limit);
-    assert_eq!(ending("08:01:00,000"), Verdict::Stuck);
+    assert_eq!(audit_dated("08:00:00,600 WARN no answer").verdict, Verdict::Limit);
+    assert_eq!(audit_dated("08:01:00,000 WARN no answer").verdict, Verdict::Stuck);
+}
+
+#[test]
+fn text_without_patterns_gets_one_example_that_works() {
+    let advice = audit_text("p sends\n{\n  kind = 1\n}\np enters\n").unwrap_err();
+    assert!(!advice.contains("JSON"), "{advice}");
+    let line = advice.split('`').nth(3).unwrap();
+    let [_, enter, _, exit, _] = advice.lines().last().unwrap().split('\'').collect::<Vec<_>>()[..]
+    else {
+        panic!("{advice}")
+    };
+    let log = format!("{line}\n10:00:02.200 worker-4 acquired it\n10:00:03 worker-3 released it\n");
+    assert_eq!(audit(&[&log], ["", enter, exit]).unwrap().verdict, Verdict::Unsafe);
+}
+
+#[test]
+fn each_pattern_takes_its_own_time_from_a_line_that_has_several() {
+    let log = "a asked 0 in 1\na asked 0 out 5\nb asked 2 in 4\nb asked 2 out 7\n";
+    let patterns =
+        ["", r"(?<node>\w) .* in (?<time_ms>\d+)", r"(?<node>\w) .* out (?<time_ms>\d+)"];
+    assert_eq!(audit(&[log], patterns).unwrap().verdict, Verdict::Unsafe);
+}
+
+#[test]
+fn a_pattern_may_span_lines() {
+    let patterns = ["", r"^in\n(?<node>\w) (?<clock>.*)$", r"^out\n(?<node>\w) (?<clock>.*)$"];
+    let log =
+        |known| format!("in\na [1,0]\nout\na [2,0]\n\nin\nb [{known},1]\nout\nb [{known},2]\n");
+    assert_eq!(audit(&[&log(2)], patterns).unwrap().verdict, Verdict::Ok);
+    let concurrent = audit(&[&log(1)], patterns).unwrap();
+    assert_eq!(concurrent.verdict, Verdict::Unsafe);
+    assert!(concurrent.remarks[0].text.contains("b on line 6"));
 }
 
 #[test]

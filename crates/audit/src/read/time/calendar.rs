@@ -1,168 +1,248 @@
 //! A time of day, with whatever date and zone stand round it.
 
-use jiff::civil::Time;
-use jiff::fmt::strtime;
-use jiff::fmt::temporal::Pieces;
+use jiff::civil::date;
+use jiff::fmt::strtime::BrokenDownTime;
 use mutexlab_harness::{BadInput, bad_input, refuse};
 
-use super::date::{Dates, Dating};
 use super::{DAY, HOUR, SECOND};
 
-/// The abbreviations that stand for one offset all over the world, in hours. `CST`, `IST` and `BST`
-/// do not.
-const ZONES: [(&str, i128); 18] = [
-    ("Z", 0),
-    ("UTC", 0),
-    ("GMT", 0),
-    ("WET", 0),
-    ("WEST", 1),
-    ("CET", 1),
-    ("CEST", 2),
-    ("EET", 2),
-    ("EEST", 3),
-    ("JST", 9),
-    ("KST", 9),
-    ("EDT", -4),
-    ("EST", -5),
-    ("CDT", -5),
-    ("MDT", -6),
-    ("MST", -7),
-    ("PDT", -7),
-    ("PST", -8),
+/// A format has one part from each row. A space stands for any number of spaces, or none.
+#[rustfmt::skip]
+const FORMATS: [&[&str]; 5] = [
+    &["", "%a ", "%a, ", "%A ", "%A, "],
+    &[
+        "", "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y_%m_%d", "%Y %m %d", "%Y年%m月%d日", "%Y-%b-%d",
+        "%Y %b %d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d/%b/%Y", "%d-%b-%y", "%d %b %y",
+        "%b %d %Y", "%B %d %Y", "%b %d, %Y", "%B %d, %Y", "%b-%d-%Y",
+        "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y",
+        "%y/%m/%d", "%d/%m/%y", "%m/%d/%y", "%y-%m-%d", "%d-%m-%y", "%m-%d-%y", "%d.%m.%y",
+        "%b %d", "%B %d", "%d %b", "%m-%d", "%d-%m", "%m/%d", "%d/%m", "%d.%m.", "%m%d",
+    ],
+    &[" ", "T", "t", ", ", " at ", " @ ", " - ", "_", ":", "|", "]["],
+    &["%T%.f", "%T,%f", "%T:%f", "T%H%M%S%.f"],
+    &["", " %p", "\u{202f}%p"],
 ];
+/// A date without a year is tried in a common year and in a leap year, which have this many days.
+const YEARS: [(i16, i128); 2] = [(2001, 365), (2004, 366)];
+/// Taking the day for the month puts neighbouring days a month apart, and leaves them in order.
+const NEAR: i128 = 7 * DAY;
+
+/// How much a time says of its day.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Dating {
+    None,
+    /// It can be placed only beside other times of its format.
+    Open,
+    Full,
+}
 
 /// How much a time says of its day and its zone.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Style {
     pub dating: Dating,
     /// `None` if the offset is known. Otherwise what the zone is called, which may be nothing.
-    local_zone: Option<String>,
+    pub local_zone: Option<String>,
 }
 
-impl Style {
-    pub fn is_absolute(&self) -> bool {
-        self.dating == Dating::Full && self.local_zone.is_none()
-    }
+/// One way to read the times of a log.
+struct Way {
+    format: String,
+    year: (i16, i128),
+    /// What it makes of the first time.
+    first: i128,
 }
 
-/// What stands before and after a time of day. It is the same in most rows, so it is read once.
-struct Surroundings {
-    before: String,
-    after: String,
-    midnight: i128,
-    /// On a clock of twelve hours, whether it is after noon.
-    is_pm: Option<bool>,
+/// What one [`Way`] makes of a time.
+struct Moment {
+    nanos: i128,
+    /// After how long the same text comes again, if the format lacks the year or the half of the day.
+    period: Option<i128>,
     style: Style,
+    /// The hour, unless it comes with AM or PM.
+    bare_hour: Option<i8>,
+    /// How much of the text the format takes.
+    length: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Calendar {
-    dates: Dates,
-    latest: Option<Surroundings>,
+    /// What `--time-format` says.
+    given: Option<String>,
+    /// The ways that fit all times since the format last changed.
+    ways: Vec<Way>,
+    /// The value of the first of those times.
+    origin: i128,
+    /// Whether the ways differ on it, or it lacks a part.
+    is_open: bool,
+    /// Whether a way was chosen because it keeps the log short.
+    pub has_chosen: bool,
     /// A bit for each hour that has come without AM or PM.
     bare_hours: u32,
 }
 
 impl Calendar {
-    /// Whether the hours are those of a clock of twelve hours that has passed one o'clock.
+    pub fn new(given: Option<String>) -> Self {
+        Self { given, ..Self::default() }
+    }
+
+    /// The format of the latest time, as `--time-format` would give it.
+    pub fn format(&self) -> String {
+        self.ways.first().map_or(String::new(), |way| way.format.trim().replace("%T", "%H:%M:%S"))
+    }
+
+    /// Whether the log would be shorter if its clock had twelve hours.
     pub fn may_have_twelve_hours(&self) -> bool {
-        const ONE_TO_TWELVE: u32 = (1 << 13) - 2;
-        let has = |hours: u32| self.bare_hours & hours == hours;
-        has(1 << 12 | 1 << 1) && !has(ONE_TO_TWELVE) && self.bare_hours & !ONE_TO_TWELVE == 0
+        let hours = Vec::from_iter((0..24).filter(|hour| self.bare_hours >> hour & 1 == 1));
+        let [first @ 1..=12, .., last @ 1..=12] = hours[..] else { return false };
+        self.given.is_none() && hours.windows(2).any(|it| it[1] - it[0] >= first + 12 - last)
     }
 
     /// The nanoseconds that `text` gives, unless it holds no time of day.
     pub fn read(&mut self, text: &str) -> Result<Option<(i128, Style)>, BadInput> {
-        let Some((before, clock, after)) = split(text) else {
-            // ISO 8601 also has a form without colons: 20310304T100000Z.
-            let pieces = text.contains('T').then(|| Pieces::parse(text).ok()).flatten();
-            let spelled = pieces.map(|pieces| pieces.to_string()).filter(|it| split(it).is_some());
-            return spelled.map_or(Ok(None), |spelled| self.read(&spelled));
-        };
-        let unreadable = |error: BadInput| {
-            bad_input!(
-                "`{text}` is not a time, since {error}; write one such as 2031-03-04T10:00:00.123Z"
-            )
-        };
-        // Go adds the reading of a second clock.
-        let after = after.split_once(" m=").map_or(after, |(zone, _)| zone);
-        let latest = self.latest.take().filter(|it| it.before == before && it.after == after);
-        let around = latest.map_or_else(|| self.surroundings(before, after), Ok);
-        let around = self.latest.insert(around.map_err(unreadable)?);
-        let time =
-            time_of_day(clock).ok_or_else(|| unreadable(bad_input!("no day has {clock}")))?;
-        self.bare_hours |= u32::from(around.is_pm.is_none()) << time.hour();
-        let hour = i128::from(time.hour());
-        let hour = around.is_pm.map_or(hour, |is_pm| hour % 12 + 12 * i128::from(is_pm));
-        let seconds = i128::from(time.minute()) * 60 + i128::from(time.second());
-        let nanos = hour * HOUR + seconds * SECOND + i128::from(time.subsec_nanosecond());
-        Ok(Some((around.midnight + nanos, around.style.clone())))
-    }
-
-    fn surroundings(&mut self, before: &str, after: &str) -> Result<Surroundings, BadInput> {
-        let (mut date, mut is_pm, mut offset, mut zone) = (before.to_owned(), None, None, "");
-        for word in after.split([' ', '\u{202f}', '[', ']', '(', ')']).filter(|it| !it.is_empty()) {
-            if word.eq_ignore_ascii_case("am") || word.eq_ignore_ascii_case("pm") {
-                is_pm = Some(word.eq_ignore_ascii_case("pm"));
-            } else if word.len() == 4 && word.bytes().all(|byte| byte.is_ascii_digit()) {
-                date = format!("{date} {word}");
-            } else if let Some(nanos) = zone_offset(word) {
-                offset.get_or_insert(nanos);
-            } else if word.starts_with(char::is_alphabetic) {
-                zone = word;
-            } else {
-                refuse!("`{word}` is no zone");
-            }
+        if self.given.is_none() && !text.contains([':', 'T']) {
+            return Ok(None);
         }
-        let (day, dating) = self.dates.read(&date)?;
-        Ok(Surroundings {
-            before: before.to_owned(),
-            after: after.to_owned(),
-            midnight: i128::from(day) * DAY - offset.unwrap_or(0),
-            is_pm,
-            style: Style { dating, local_zone: offset.is_none().then(|| zone.to_owned()) },
-        })
+        let mut readings = self.readings(text);
+        if readings.is_empty() {
+            self.find_ways(text)?;
+            readings = self.readings(text);
+        }
+        let distances = || readings.iter().map(|&(_, distance, _)| distance);
+        let nearest = distances().min_by_key(|it| it.abs()).expect("a way fits");
+        let is_choice = distances().any(|distance| distance != nearest);
+        if is_choice && nearest.abs() > NEAR {
+            refuse!(
+                "`{text}` leaves the order of day, month and year open; give it, as in \
+                 --time-format '{}'",
+                self.format()
+            );
+        }
+        readings.retain(|&(_, distance, _)| distance == nearest);
+        let mut places = 0..;
+        self.ways.retain(|_| places.next().is_some_and(|at| readings.iter().any(|it| it.0 == at)));
+        self.has_chosen |= is_choice;
+        let (.., Moment { mut style, bare_hour, .. }) = readings.swap_remove(0);
+        self.bare_hours |= bare_hour.map_or(0, |hour| 1 << hour);
+        if self.is_open {
+            style.dating = Dating::Open;
+        }
+        Ok(Some((self.origin + nearest, style)))
     }
-}
 
-/// The first `h:mm:ss` in `text` with its fraction, and what stands before and after it.
-fn split(text: &str) -> Option<(&str, &str, &str)> {
-    let bytes = text.as_bytes();
-    let digits_at =
-        |from: usize| bytes.iter().skip(from).take_while(|it| it.is_ascii_digit()).count();
-    text.match_indices(':').find_map(|(colon, _)| {
-        let hour = bytes[..colon].iter().rev().take_while(|it| it.is_ascii_digit()).count();
-        let is_clock = (1..=2).contains(&hour)
-            && digits_at(colon + 1) == 2
-            && bytes.get(colon + 3) == Some(&b':')
-            && digits_at(colon + 4) == 2;
-        let fraction = match (bytes.get(colon + 6), digits_at(colon + 7)) {
-            (Some(b'.' | b','), digits @ 1..) | (Some(b':'), digits @ (3 | 6 | 9)) => 1 + digits,
-            _ => 0,
+    /// For each way that fits `text`: its position, and the distance from the first time.
+    fn readings(&self, text: &str) -> Vec<(usize, i128, Moment)> {
+        let reading = |(place, way): (usize, &Way)| {
+            let moment = Moment::parse(&way.format, way.year, text)?;
+            let distance = moment.nanos - way.first;
+            Some((place, moment.period.map_or(distance, |it| nearest(distance, it)), moment))
         };
-        let (start, end) = (colon - hour, colon + 6 + fraction);
-        is_clock.then(|| (&text[..start], &text[start..end], &text[end..]))
-    })
-}
-
-fn time_of_day(clock: &str) -> Option<Time> {
-    clock.parse().ok().or_else(|| {
-        // jiff wants two digits for the hour, a point before the fraction, and nine digits at most.
-        let (whole, fraction) = clock.split_at(clock.find(':')? + 6);
-        format!("{whole:0>8}.{:0<1.9}", fraction.get(1..).unwrap_or_default()).parse().ok()
-    })
-}
-
-/// The nanoseconds by which `+01:00`, `-0500`, `GMT+2` or `CET` is ahead of UTC.
-fn zone_offset(word: &str) -> Option<i128> {
-    if let Some((_, hours)) = ZONES.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)) {
-        return Some(hours * HOUR);
+        self.ways.iter().enumerate().filter_map(reading).collect()
     }
-    let offset = word.trim_start_matches("UTC").trim_start_matches("GMT");
-    let (sign, digits) = offset.split_at_checked(1)?;
-    let (hours, minutes) = digits.split_once(':').unwrap_or((digits, ""));
-    let compact = format!("{sign}{:0<4}", format!("{hours:0>2}{minutes}"));
-    let seconds =
-        strtime::parse("%z", compact).ok().filter(|_| !hours.is_empty())?.offset()?.seconds();
-    Some(i128::from(seconds) * SECOND)
+
+    fn find_ways(&mut self, text: &str) -> Result<(), BadInput> {
+        let formats = self.given.clone().map_or_else(|| formats_that_begin(text), |it| vec![it]);
+        let mut found = Vec::new();
+        for (format, year) in formats.iter().flat_map(|it| YEARS.map(|year| (it, year))) {
+            let moment = Moment::parse(format, year, text);
+            let is_new = |it: &Moment| year == YEARS[0] || it.period > Some(DAY);
+            found.extend(moment.filter(is_new).map(|moment| (format.clone(), year, moment)));
+        }
+        let Some(longest) = found.iter().map(|(.., moment)| moment.length).max() else {
+            return Err(self.unreadable(text));
+        };
+        found.retain(|(.., moment)| moment.length == longest);
+        let origin = found[0].2.nanos;
+        let is_open = found.iter().any(|(.., it)| it.nanos != origin || it.period.is_some());
+        if !self.ways.is_empty() && (is_open || self.is_open) {
+            refuse!(
+                "`{text}` has not the format `{}` of the times before it; write all times in one way",
+                self.format()
+            );
+        }
+        let way =
+            |(format, year, moment): (_, _, Moment)| Way { format, year, first: moment.nanos };
+        (self.ways, self.origin, self.is_open) =
+            (found.into_iter().map(way).collect(), origin, is_open);
+        Ok(())
+    }
+
+    fn unreadable(&self, text: &str) -> BadInput {
+        let Some(format) = &self.given else { return not_a_time(text) };
+        let cause = BrokenDownTime::parse(format, text).and_then(|parts| parts.to_time()).err();
+        let cause =
+            cause.map_or("it needs an hour and a valid day".to_owned(), |it| it.to_string());
+        bad_input!("`{text}` does not fit --time-format `{format}`: {cause}")
+    }
+}
+
+pub(super) fn not_a_time(text: &str) -> BadInput {
+    bad_input!(
+        "`{text}` is not a time; write one such as 12.5ms, 10:00:00.123 or \
+         2031-03-04T10:00:00.123Z, or give its format, as in --time-format '%d.%m.%Y %H:%M:%S%.f'"
+    )
+}
+
+/// The one nearest to 0 of the values that differ from `distance` by whole periods.
+pub(super) fn nearest(distance: i128, period: i128) -> i128 {
+    (distance + period / 2).rem_euclid(period) - period / 2
+}
+
+fn formats_that_begin(text: &str) -> Vec<String> {
+    FORMATS.iter().fold(vec![String::new()], |starts, parts| {
+        let longer =
+            starts.iter().flat_map(|start| parts.iter().map(move |it| format!("{start}{it}")));
+        longer.filter(|format| BrokenDownTime::parse_prefix(format, text).is_ok()).collect()
+    })
+}
+
+impl Moment {
+    fn parse(format: &str, (year, days): (i16, i128), text: &str) -> Option<Self> {
+        let (mut parts, length) = BrokenDownTime::parse_prefix(format, text).ok()?;
+        // jiff reads nine digits of a fraction.
+        let is_surplus = |c: char| c.is_ascii_digit() && parts.subsec_nanosecond().is_some();
+        let (offset, name) = zone(text.get(length..)?.trim_start_matches(is_surplus))?;
+        let offset = parts.offset().map(|it| it.seconds()).or(offset);
+        let local_zone =
+            offset.is_none().then(|| parts.iana_time_zone().unwrap_or(name).to_owned());
+        let bare_hour = Some(parts.hour()?).filter(|_| parts.meridiem().is_none());
+
+        let has_day = parts.day().is_some() || parts.day_of_year().is_some();
+        let mut period = None;
+        parts.set_weekday(None);
+        if !has_day {
+            parts.set_day_of_year(Some(1)).and(parts.set_year(Some(1970))).ok()?;
+        } else if parts.year().is_none() {
+            parts.set_year(Some(year)).ok()?;
+            period = Some(days * DAY);
+        }
+        if bare_hour.is_some() && (format.contains("%I") || format.contains("%l")) {
+            period = Some(12 * HOUR);
+        }
+        // jiff would take the `03` of `03/04/31` for a whole year.
+        let civil = parts.to_datetime().ok().filter(|it| it.year() >= 1_000)?;
+        let local = civil.duration_since(date(1970, 1, 1).into()).as_nanos();
+        let dating = if has_day { Dating::Full } else { Dating::None };
+        let nanos = local - i128::from(offset.unwrap_or(0)) * SECOND;
+        Some(Self { nanos, period, style: Style { dating, local_zone }, bare_hour, length })
+    }
+}
+
+/// The seconds by which the zone after a time is ahead of UTC, or else its name. No name but that of
+/// UTC gives an offset: PST is both California and Manila.
+fn zone(rest: &str) -> Option<(Option<i32>, &str)> {
+    let name = rest.trim_start();
+    let after_utc = ["UTC", "GMT", "Z", "z"].iter().find_map(|utc| name.strip_prefix(utc));
+    let ends = |rest: &str| rest.is_empty() || rest.starts_with([' ', '[']);
+    let signed = after_utc.unwrap_or(name);
+    let offset = |format| {
+        let (parts, length) = BrokenDownTime::parse_prefix(format, signed).ok()?;
+        parts.offset().filter(|_| ends(&signed[length..])).map(|offset| offset.seconds())
+    };
+    if signed.starts_with(['+', '-'])
+        && let Some(seconds) = offset("%:::z").or_else(|| offset("%z"))
+    {
+        return Some((Some(seconds), ""));
+    }
+    (ends(rest) || rest.starts_with(char::is_alphabetic) || name != rest)
+        .then(|| (after_utc.filter(|it| ends(it)).map(|_| 0), name))
 }

@@ -1,15 +1,13 @@
 //! Times as programs print them: numbers in some unit, times of day, and dates.
 
 mod calendar;
-mod date;
 mod number;
 
 use mutexlab_harness::{BadInput, refuse};
 use mutexlab_text::number::{Notation, is_number};
 use mutexlab_text::unit::split_unit;
 
-use calendar::{Calendar, Style};
-use date::Dating;
+use calendar::{Calendar, Dating, Style, nearest, not_a_time};
 pub(super) use number::to_nanos;
 
 const SECOND: i128 = 1_000_000_000;
@@ -53,6 +51,11 @@ pub(super) struct Clock {
 }
 
 impl Clock {
+    /// `format` is that of all times, if the user has given one.
+    pub fn new(format: Option<String>) -> Self {
+        Self { calendar: Calendar::new(format), ..Self::default() }
+    }
+
     pub fn is_unitless(&self) -> bool {
         matches!(self.first, Some((Kind::Unitless, ..)))
     }
@@ -73,7 +76,9 @@ impl Clock {
             refuse!("the time is missing; fill it in, or remove the row");
         }
         let (kind, nanos) = match self.calendar.read(text)? {
-            Some((nanos, style)) if style.is_absolute() => (Kind::Absolute, nanos),
+            Some((nanos, Style { dating: Dating::Full, local_zone: None })) => {
+                (Kind::Absolute, nanos)
+            }
             Some((nanos, style)) => (Kind::Calendar(style), nanos),
             None => self.number(text, unit, notation)?,
         };
@@ -81,14 +86,14 @@ impl Clock {
             self.first.get_or_insert_with(|| (kind.clone(), text.to_owned(), nanos));
         if kind != *first_kind {
             refuse!(
-                "`{text}` cannot be compared with `{first_text}`; write all times in one way, such \
-                 as 2031-03-04T10:00:00.123+01:00"
+                "`{text}` cannot be compared with `{first_text}`; write all times in one way, and \
+                 zones as offsets, such as 2031-03-04T10:00:00.123+01:00"
             );
         }
         Ok(match kind {
             // The day is the one that brings it nearest to the first time.
             Kind::Calendar(Style { dating: Dating::None, .. }) => {
-                *first + (nanos - *first + DAY / 2).rem_euclid(DAY) - DAY / 2
+                *first + nearest(nanos - *first, DAY)
             }
             _ => nanos,
         })
@@ -120,10 +125,7 @@ impl Clock {
     ) -> Result<(Kind, i128), BadInput> {
         if self.first.is_none() {
             if !is_number(text) {
-                refuse!(
-                    "`{text}` is not a time; write one such as 12.5ms, 10:00:00.123 or \
-                     2031-03-04T10:00:00.123Z"
-                );
+                return Err(not_a_time(text));
             }
             let whole = to_nanos(text, 1, style)?;
             let units = [(1_000_000_000, "s"), (1_000_000, "ms"), (1_000, "us"), (1, "ns")];
@@ -136,8 +138,8 @@ impl Clock {
             (Some((unit, _)), _) => Ok((Kind::Absolute, to_nanos(text, unit, style)?)),
             (None, Unit::Optional) => Ok((Kind::Unitless, to_nanos(text, UNITLESS, style)?)),
             (None, _) => refuse!(
-                "`{text}` has no unit; end the name of its column with _s, _ms, _us or _ns, as in \
-                 time_ms"
+                "`{text}` has no unit; end the name of its column with _s, _ms, _us or _ns, or add \
+                 a flag such as --column time_ms=HEADING"
             ),
         }
     }
@@ -151,9 +153,14 @@ impl Clock {
         }
         if self.calendar.may_have_twelve_hours() {
             refuse!(
-                "the log has times in the hours 12 and 1, so it is ambiguous whether its clock has \
-                 12 hours or 24; add AM or PM, or write 13 for the hour after noon"
+                "the log's hours leave it open whether its clock has 12 hours or 24; give its \
+                 format, as in --time-format '{}', with %I for a clock of 12 hours and %H for one \
+                 of 24",
+                self.calendar.format()
             );
+        }
+        if self.calendar.has_chosen {
+            return Ok(Some(format!("The times are read as `{}`.", self.calendar.format())));
         }
         let Some((Kind::Calendar(Style { dating: Dating::None, .. }), ..)) = self.first else {
             return Ok(None);

@@ -15,7 +15,7 @@ fn one_instant_is_the_same_in_every_spelling() {
         "2031-03-04T10:00:00.25Z",
         "2031-03-04 11:00:00,250+01:00",
         "2031-03-04T15:30:00.250000000000+0530",
-        "2031/03/04 02:00:00:250 PST",
+        "2031/03/04 10:00:00:250 UTC",
         "2031-03-04 05:00:00.25-05",
         "2031-03-04 11:00:00.25 +0100 CET m=+0.000012",
         "2031-03-04T11:00:00.25+01:00[Europe/Paris]",
@@ -23,9 +23,8 @@ fn one_instant_is_the_same_in_every_spelling() {
         "2031-03-04t10:00:00.25z",
         "[04/Mar/2031:10:00:00.25 +0000]",
         "Tue, 4 Mar 2031 10:00:00.25 GMT",
-        "Tue Mar  4 10:00:00.25 UTC 2031",
         "Tue Mar 04 2031 12:00:00.25 GMT+0200 (Eastern European Standard Time)",
-        "March 4, 2031 at 1:00:00.25 PM GMT+3",
+        "March 4, 2031 at 1:00:00.25 PM GMT+03",
         "Mar 04, 2031 12:00:00.25 AM -10:00",
         "1930384800.25s",
     ] {
@@ -48,6 +47,7 @@ fn days_follow_one_another_without_a_year_a_date_or_a_known_order() {
         ("03.04.2031 23:59:59", "04.04.2031 00:00:01"),
         ("31/12/30 23:59:59", "01/01/31 00:00:01"),
         ("2031-03-04 23:59:59 IST", "2031-03-05 00:00:01 IST"),
+        ("Tue Mar  4 23:59:59 CET 2031", "Wed Mar  5 00:00:01 CET 2031"),
         ("1930384800000", "1930384802000"),
         ("59s", "1m1s"),
     ] {
@@ -61,14 +61,17 @@ fn times_that_cannot_be_compared_are_refused() {
     for (from, to, cause) in [
         ("2031-03-04 10:00:00", "2031-03-04 10:00:00Z", "cannot be compared"),
         ("2031-03-04 10:00:00 IST", "2031-03-04 10:00:00 CST", "cannot be compared"),
+        ("2031-03-04 10:00:00 PST", "2031-03-04 18:00:00 UTC", "zones as offsets"),
+        ("2031-03-04 10:00:00 CET", "2031-03-04 11:00:00 CEST", "zones as offsets"),
+        ("11:59:59", "02:00:01", "12 hours or 24"),
         ("10:00:00", "5s", "cannot be compared"),
         ("08:00:00", "21:00:00", "ambiguous"),
         ("12:59:59", "01:00:01", "12 hours or 24"),
         ("2031-03-04 12:59:59", "2031-03-04 01:00:01", "12 hours or 24"),
         ("01/02/2031 10:00:00", "05/04/2031 10:00:00", "order of day, month and year"),
-        ("10:00:00", "25:00:00", "no day has"),
+        ("10:00:00", "25:00:00", "is not a time"),
         ("10:00", "", "is not a time"),
-        ("2031-02-30 10:00:00", "", "is no date"),
+        ("2031-02-30 10:00:00", "", "is not a time"),
     ] {
         let error = between(from, to).unwrap_err();
         assert!(error.contains(cause), "{error}");

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use mutexlab::events::{Event, Log};
 use mutexlab::{Lab, Measurement, Metric, Metrics, NodeId, Setting, Time};
-use mutexlab_audit::{Patterns, Reading, ResourceAudit, audit};
+use mutexlab_audit::{Patterns, Reading, Tolerance, audit};
 use mutexlab_harness::monitor::Monitor;
 
 const NODES: usize = 4;
@@ -98,8 +98,8 @@ impl Run {
     fn assert_audits(&self, files: &[String], patterns: Option<Patterns>, known: &[&[Metric]]) {
         let named =
             files.iter().enumerate().map(|(name, text)| Ok((name.to_string(), text.clone())));
-        let log = mutexlab_audit::Log::parse(named, &Reading { patterns, keep_text: false });
-        let audit: ResourceAudit = audit(&log.unwrap(), Time::ZERO).unwrap().resources.remove(0);
+        let log = mutexlab_audit::Log::parse(named, &Reading { patterns, ..Reading::default() });
+        let audit = audit(&log.unwrap(), Tolerance::default()).unwrap().resources.remove(0);
         assert_eq!(audit.verdict, self.measurement.verdict(), "{}", files[0]);
         let overlaps = self.measurement.metrics[Metric::Overlaps].or(Some(0.0));
         assert_eq!(audit.metrics[Metric::Overlaps], overlaps, "{}", files[0]);
