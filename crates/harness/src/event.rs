@@ -44,6 +44,8 @@ pub enum Event {
     ArrivalsLost(u64),
     /// A process has set a timer of this length. Only the longest of a run matters.
     TimerSet(Time),
+    /// Nobody has entered for this long, and the engine cannot see whether anybody will.
+    TimedOut(Time),
 }
 
 /// The events of a run with their times, in order.

@@ -7,8 +7,8 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 
-use mutexlab_harness::Time;
 use mutexlab_harness::monitor::Traffic;
+use mutexlab_harness::{Event, Time};
 
 use super::world::{END_OF_TIME, World};
 use crate::driver::Driver;
@@ -45,7 +45,7 @@ impl Ending {
     pub fn end(self, run: &mut Run<'_>, now: Time) {
         match self {
             Self::Proved => run.monitor.stalled(),
-            Self::TimedOut(silence) => run.monitor.timed_out(silence),
+            Self::TimedOut(silence) => run.record(now, Event::TimedOut(silence)),
             Self::Limit(reason) => run.monitor.gave_up(&reason, now),
         }
     }

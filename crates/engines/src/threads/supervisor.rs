@@ -8,7 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender, bounded};
-use mutexlab_harness::{BadInput, Time, bad_input};
+use mutexlab_harness::{BadInput, Event, Time, bad_input};
 
 use super::shared::{Shared, lock};
 use super::worker::{Mail, Worker};
@@ -104,7 +104,7 @@ impl<'a, 'r> Supervisor<'a, 'r> {
         // The copy loses no message by chance, so only the clock can tell that such losses go on.
         let patience = self.spec.setting.stuck_after.map(|time| run.monitor.patience(time));
         if let Some(patience) = patience.filter(|&patience| now >= self.quiet.1 + patience) {
-            return run.monitor.timed_out(patience);
+            return run.record(now, Event::TimedOut(patience));
         }
         let drivers: Vec<&Driver> = workers.iter().map(|worker| worker.driver()).collect();
         let (mut joined, mut pending) = (Driver::joined(self.spec, &drivers), Vec::new());

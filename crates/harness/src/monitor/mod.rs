@@ -12,7 +12,6 @@ mod samples;
 mod spell;
 mod timeline;
 mod traffic;
-mod withdrawals;
 
 use lock::Lock;
 pub use lock::Resource;

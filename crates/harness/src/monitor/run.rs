@@ -146,6 +146,9 @@ impl<'a> RunMonitor<'a> {
             Event::Status(process, status) => self.set_status(process, status, now),
             Event::Disruption => self.disrupt(now),
             Event::ArrivalsLost(count) => self.arrivals_lost += count,
+            Event::TimedOut(silence) => {
+                self.stall(|waiting, since| findings::timed_out(waiting, since, silence));
+            }
             Event::TimerSet(length) => {
                 self.longest_timer = self.longest_timer.max(Some(length));
                 self.rests_on_timing = true;
@@ -344,11 +347,6 @@ impl RunMonitor<'_> {
     /// Nothing that is pending can serve a request.
     pub fn stalled(&mut self) {
         self.stall(findings::stuck);
-    }
-
-    /// Nobody has entered for `silence`, and the engine cannot see whether anybody will.
-    pub fn timed_out(&mut self, silence: Time) {
-        self.stall(|waiting, since| findings::timed_out(waiting, since, silence));
     }
 
     fn stall(&mut self, finding: impl FnOnce(Vec<NodeId>, Time) -> Finding) {

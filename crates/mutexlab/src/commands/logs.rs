@@ -9,7 +9,7 @@ use mutexlab_audit::default_patience;
 use mutexlab_core::NodeId;
 use mutexlab_harness::monitor::Resource;
 use mutexlab_harness::rows::Measurement;
-use mutexlab_harness::{Basis, Error, Event, Finding, Log, Time, refuse};
+use mutexlab_harness::{Error, Event, Log, Time, Verdict, refuse};
 use mutexlab_text::sheet::as_text_cell;
 
 use crate::experiment::{Experiment, Run};
@@ -100,23 +100,25 @@ impl Logs {
         let (case, mut log) = (&experiment.cases[run.case], Log::new());
         let measurement = case.algorithm.run_logged(&case.setting, run.seed, &mut log)?;
         let mut rows = rows(&log);
-        if let Some(finding) = &measurement.finding {
-            add_stuck_rows(&mut rows, finding, case.setting.stuck_after);
+        if let Some(finding) =
+            measurement.finding.as_ref().filter(|it| it.verdict == Verdict::Stuck)
+        {
+            add_stuck_rows(&mut rows, &log, &finding.nodes);
         }
         let path = self.path(experiment, run);
         fs::create_dir_all(&self.0)
-            .and_then(|()| write(&path, &rows, &case.setting.resources.names()))
+            .and_then(|()| write(&path, &rows, case.setting.resources.names()))
             .map_err(|error| self.unwritable(error))?;
         Ok(measurement)
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Row {
-    node: NodeId,
+    /// Who, and at which lock, unless the row is about the whole run.
+    subject: Option<(NodeId, Resource)>,
     event: &'static str,
     at: Time,
-    resource: Resource,
     /// How long a request had queued at its node, if it had.
     queued: Option<Time>,
     fence: Option<u64>,
@@ -144,30 +146,28 @@ fn rows(log: &Log) -> Vec<Row> {
             Event::Status(node, status) if !status.is_up() => {
                 (node, "crash", pending.remove(&node))
             }
+            Event::LastRequests => {
+                rows.push(Row { event: "last_requests", at, ..Row::default() });
+                continue;
+            }
             _ => continue,
         };
-        rows.extend(resource.map(|resource| Row { node, event, at, resource, queued, fence }));
+        rows.extend(resource.map(|it| Row { subject: Some((node, it)), event, at, queued, fence }));
     }
     rows
 }
 
-/// Gives each stuck node a last row, which shows that it went on waiting. After a timeout it has
-/// waited for `stuck_after`. After a proof it waits for ever, so for as long as `audit` asks.
-fn add_stuck_rows(rows: &mut Vec<Row>, finding: &Finding, stuck_after: Time) {
-    let end = rows.last().map_or(Time::ZERO, |row| row.at);
-    let at = match finding.basis {
-        Some(Basis::Proved) => end + default_patience(end),
-        Some(Basis::TimedOut) => {
-            let last_entry = rows.iter().rfind(|row| row.event == "enter").map(|row| row.at);
-            end.max(last_entry.max(finding.at).unwrap_or(end) + stuck_after)
-        }
-        None => return,
-    };
-    let latest: HashMap<NodeId, Resource> = rows.iter().map(|it| (it.node, it.resource)).collect();
-    rows.extend(finding.nodes.iter().filter_map(|&node| {
-        let resource = *latest.get(&node)?;
-        Some(Row { node, event: "stuck", at, resource, queued: None, fence: None })
-    }));
+/// Gives each of the `stuck` nodes a last row, which shows that it went on waiting: until the timeout
+/// or, if it is proved to wait for ever, for as long as `audit` asks.
+fn add_stuck_rows(rows: &mut Vec<Row>, log: &Log, stuck: &[NodeId]) {
+    let end = log.last().map_or(Time::ZERO, |&(at, _)| at);
+    let has_timed_out = log.iter().any(|(_, event)| matches!(event, Event::TimedOut(_)));
+    let at = if has_timed_out { end } else { end + default_patience(end) };
+    let latest: HashMap<NodeId, Resource> = rows.iter().filter_map(|row| row.subject).collect();
+    for &node in stuck {
+        let subject = latest.get(&node).map(|&resource| (node, resource));
+        rows.push(Row { subject, event: "stuck", at, ..Row::default() });
+    }
 }
 
 /// Leaves out the columns that would say nothing.
@@ -175,11 +175,11 @@ fn write(path: &Path, rows: &[Row], resources: &[String]) -> io::Result<()> {
     let millis = |it: Time| format!("{}.{:06}", it.nanos() / 1_000_000, it.nanos() % 1_000_000);
     type Cell<'a> = &'a dyn Fn(&Row) -> Option<String>;
     let columns: [(&str, bool, Cell); 6] = [
-        ("node", true, &|row| Some(row.node.to_string())),
+        ("node", true, &|row| Some(row.subject?.0.to_string())),
         ("event", true, &|row| Some(row.event.to_owned())),
         ("time_ms", true, &|row| Some(millis(row.at))),
         ("resource", resources.len() > 1, &|row| {
-            Some(as_text_cell(&resources[row.resource.index()]))
+            Some(as_text_cell(&resources[row.subject?.1.index()]))
         }),
         ("queued_ms", rows.iter().any(|row| row.queued.is_some()), &|row| row.queued.map(millis)),
         ("fence", rows.iter().any(|row| row.fence.is_some()), &|row| Some(row.fence?.to_string())),

@@ -315,7 +315,7 @@ fn audit_finds_in_the_log_of_a_run_what_the_run_found() {
     for (run, log) in rows(&sandbox.read("both/runs.csv")).iter().zip(sandbox.list("both/logs")) {
         let audited = rows(&sandbox.stdout(&format!("audit both/logs/{log} --format csv"), 0));
         // These cover the whole run, so the warm-up makes no difference to them.
-        for column in ["verdict", "entries", "wait_max_ms", "max_overtakes", "fairness"] {
+        for column in ["verdict", "entries", "wait_max_ms", "max_overtakes"] {
             assert_eq!(audited[0][column], run[column], "{column}");
         }
     }

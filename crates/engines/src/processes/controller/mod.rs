@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use mutexlab_core::NodeId;
 use mutexlab_harness::faults::Status;
 use mutexlab_harness::monitor::{Samples, Stage};
-use mutexlab_harness::{BadInput, Time, bad_input};
+use mutexlab_harness::{BadInput, Event, Time, bad_input};
 
 use self::turns::Turn;
 use super::program::Program;
@@ -185,7 +185,7 @@ impl<'a> Controller<'a> {
         if count != progress.0 || has_news || is_starting {
             *progress = (count, now);
         } else if self.run.monitor.has_no_node_left() || now - progress.1 >= self.patience() {
-            self.run.monitor.timed_out(self.patience());
+            self.run.record(now, Event::TimedOut(self.patience()));
         }
     }
 

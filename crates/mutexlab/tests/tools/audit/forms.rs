@@ -79,10 +79,6 @@ fn replayed(measurement: Measurement, log: &Log) -> Run {
         rows.push((node.index(), kind, now.nanos()));
     }
     let mut figures = monitor.metrics();
-    // These have no warm-up, so the run's own must do.
-    for metric in [Metric::Requests, Metric::Entries, Metric::WaitMax, Metric::MaxOvertakes] {
-        figures[metric] = measurement.metrics[metric];
-    }
     figures[Metric::RequestsWithdrawn] =
         measurement.metrics[Metric::RequestsWithdrawn].or(Some(0.0));
     Run { measurement, rows, figures }

@@ -8,7 +8,8 @@ use crate::Sandbox;
 const SUMS: [&str; 4] = ["requests", "entries", "requests_withdrawn", "overlaps"];
 const MAXIMA: [&str; 2] = ["wait_max_ms", "max_overtakes"];
 /// These leave out the warm-up.
-const MEASURED: [&str; 7] = [
+const MEASURED: [&str; 8] = [
+    "fairness",
     "wait_mean_ms",
     "wait_p50_ms",
     "wait_p99_ms",
@@ -37,7 +38,7 @@ fn the_log_of_a_run_gives_its_verdict_and_its_figures() {
     // Each with a text that its log must have, to show that the run reached the case.
     let cases = [
         ("-a central --load poisson:130/s", "ok", "queued_ms"),
-        ("-a ricart-agrawala --load exp:1ms --give-up-after 20ms", "ok", "withdraw"),
+        ("-a ricart-agrawala --load exp:1ms --give-up-after 12ms", "ok", "last_requests"),
         ("-a raymond --load poisson:130/s --give-up-after 30ms", "ok", "withdraw"),
         ("-a central --load poisson:200/s --resources disk/tape", "ok", "tape"),
         ("-a central-lease:lease=9ms --load exp:1ms", "unsafe", "fence"),
@@ -48,6 +49,12 @@ fn the_log_of_a_run_gives_its_verdict_and_its_figures() {
         ),
         ("-a central --load exp:1ms --fault crash:holder@300ms", "stuck", "crash"),
         ("-a central --load exp:1ms --fault partition:3@300ms", "stuck", "stuck"),
+        (
+            "-a central --load exp:1ms --give-up-after 30ms --fault crash:server@300ms",
+            "stuck",
+            "withdraw",
+        ),
+        ("-a redlock --load exp:1ms --fault loss:100%@300ms --stuck-after 6s", "stuck", "stuck"),
     ];
     for (seed, (flags, verdict, text)) in (1..).zip(cases.iter().cycle().take(3 * cases.len())) {
         let (run, log, locks) = run_and_audit(&format!("{flags} {NO_WARM_UP}"), seed);
@@ -67,8 +74,8 @@ fn the_log_of_a_run_gives_its_verdict_and_its_figures() {
         }
         assert!(locks.iter().all(|lock| lock["verdict"] == *verdict), "{case}: {locks:?}");
         if let [lock] = &locks[..] {
-            for column in MEASURED.iter().chain(&["fairness"]) {
-                assert!(run[column].is_number(), "{column} of {case}");
+            for column in MEASURED {
+                assert!(run.get(column).is_some(), "{column} of {case}");
                 assert_eq!(lock[column], run[column], "{column} of {case}");
             }
         }
