@@ -44,21 +44,9 @@ pub enum Event {
     ArrivalsLost(u64),
     /// A process has set a timer of this length. Only the longest of a run matters.
     TimerSet(Time),
+    /// Nobody has entered for this long, and the engine cannot see whether anybody will.
+    TimedOut(Time),
 }
 
 /// The events of a run with their times, in order.
 pub type Log = Vec<(Time, Event)>;
-
-crate::spelled_enum! {
-    /// What a row of a log file says that a node did.
-    pub enum LogEvent as "event" {
-        /// It asked for the critical section.
-        Request = "request",
-        /// It entered.
-        Enter = "enter",
-        /// It left.
-        Exit = "exit",
-        /// It gave up its request.
-        Withdraw = "withdraw",
-    }
-}
