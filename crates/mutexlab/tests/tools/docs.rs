@@ -42,7 +42,7 @@ fn the_sessions_on_the_pages_are_real() {
 fn the_tables_of_recovery_times_and_overlaps_are_what_their_commands_give() {
     let page = include_str!("../../../../docs/recovery.md");
     let rows = |arguments: &str| -> Vec<HashMap<String, String>> {
-        let setting = "-n 5 --engine sim --load saturated --runs 1 --no-save --format csv";
+        let setting = "-n 5 --engine sim --load saturated --duration 2s --no-save --format csv";
         let csv = Sandbox::new().stdout(&format!("compare {setting} {arguments}"), 0);
         csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
     };
@@ -50,21 +50,24 @@ fn the_tables_of_recovery_times_and_overlaps_are_what_their_commands_give() {
         let is_row = |line: &str| line.starts_with(&start) && line.contains(&end);
         assert!(page.lines().any(is_row), "docs/recovery.md should have a row {start} … {end}");
     };
-    for row in rows("-a recovering --fault crash:holder@52ms") {
+    for row in rows("-a recovering --fault crash:holder@500ms --runs 20") {
         let outcome = match row["recovery_ms"].as_str() {
             "" => format!("| `{}`;", row["verdict"]),
-            time => format!("| {:.0} ms |", time.parse::<f64>().unwrap()),
+            time => {
+                let under = if row["recovery_is_bound"] == "1" { "under " } else { "" };
+                format!("| {under}{:.0} ms |", time.parse::<f64>().unwrap())
+            }
         };
         assert_has_row(format!("| `{}` |", row["label"]), outcome);
     }
-    for row in rows("-a raymond-recovering --fault restart:holder@52ms..100ms") {
+    for row in rows("-a raymond-recovering --fault restart:holder@500ms..550ms") {
         assert_has_row(
             format!("| `{}` |", row["label"]),
             format!("; {} ms if", row["recovery_ms"]),
         );
     }
-    let pauses = ["55ms", "60ms", "200ms"].map(|end| format!("pause:holder@52ms..{end}"));
-    for row in rows(&format!("-a central-lease --fault {}", pauses.join(","))) {
+    let pauses = ["501ms", "505ms", "650ms"].map(|end| format!("pause:holder@500ms..{end}"));
+    for row in rows(&format!("-a central-lease --runs 1 --fault {}", pauses.join(","))) {
         let [verdict, overlaps, stale] = ["verdict", "overlaps", "stale_writes"].map(|it| &row[it]);
         let figures = format!("| `{verdict}` | {overlaps} | {stale} |");
         assert_has_row(format!("| `{}` |", row["faults"]), figures);

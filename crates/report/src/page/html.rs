@@ -147,8 +147,7 @@ impl Report<'_> {
             }
             p {
                 "The first tenth of a run is warm-up, which means, percentiles and rates leave "
-                "out. Messages per entry leave it out too, unless a request is always pending; maxima cover the "
-                "whole run. Wait is the time from request to "
+                "out; maxima cover the whole run. The nodes start at random times. Wait is the time from request to "
                 "entry, and response time from request to exit. Synchronization delay runs from an exit at "
                 "which another node was waiting to the next entry by another node."
             }
@@ -164,7 +163,7 @@ impl Report<'_> {
                 p {
                     "Each run with faults is measured against a control: the same run without them. A gap is the "
                     "time between two entries in which the second entrant was waiting and no running node was "
-                    "inside. Recovery time is the longest gap that the faults caused. A node is unserved while it "
+                    "inside. Recovery time is the longest gap since the first fault. A node is unserved while it "
                     "waits, or while the lock stands idle before it, for longer than in the control. Availability "
                     "is the share of the nodes' running time in which they were not."
                 }
