@@ -50,14 +50,14 @@ fn the_figures_in_the_text_of_the_studies_are_those_of_their_csv() {
     let paused = figure("failures", &["central", "pause:holder@500ms..1500ms"], "availability");
     let quotes = [
         format!("{:.0} ms for `raymond` and {:.1} ms", wait("raymond"), wait("naimi-trehel")),
-        format!("maximum of {} entries", throughput("central", 1.0)),
+        format!("maximum of about {} entries", throughput("central", 10.0)),
         format!("`naimi-trehel` reaches {} entries", throughput("naimi-trehel", 100.0)),
         format!("`maekawa` reaches {},", throughput("maekawa", 100.0)),
         format!("sends {:.0} messages", largest("maekawa", "messages_per_entry")),
         format!("{:.0} ms with the server in america-west", p99("america-west")),
         format!("{:.0} ms with the server in europe", p99("europe")),
         format!(
-            "take {:.0} to {:.0} ms with the perfect",
+            "take at most {:.1} to {:.1} ms with the perfect",
             recovery("ricart-agrawala-group"),
             recovery("token-ring-recovering")
         ),
@@ -105,7 +105,7 @@ fn the_table_of_the_clusters_study_is_that_of_its_csv() {
     let page = fs::read_to_string(repository().join("results/clusters.md")).unwrap();
     assert!(page.contains(&table), "results/clusters.md should have these rows:\n{table}");
     let findings = fs::read_to_string(repository().join("results/clusters/summary.md")).unwrap();
-    let claims = "clusters or regions (60 of 60), mean wait (60 of 60), p99 wait (50 of 60)";
+    let claims = "clusters or regions (60 of 60), mean wait (60 of 60), p99 wait (51 of 60)";
     assert!(findings.contains(claims), "the counts in results/clusters.md are out of date");
 }
 
@@ -154,7 +154,10 @@ fn the_table_in_the_readme_is_that_of_the_textbook_study() {
             (saturated, "messages_per_entry"),
             (saturated, "sync_delay_mean_ms"),
         ] {
-            write!(table, " {:.2} |", row[column].parse::<f64>().unwrap()).unwrap();
+            let [mean, interval] =
+                [column, &format!("{column}_ci95")].map(|it| row[it].parse::<f64>().unwrap());
+            let interval = (interval > mean / 100.0).then(|| format!(" ±{interval:.2}"));
+            write!(table, " {mean:.2}{} |", interval.unwrap_or_default()).unwrap();
         }
         table.push('\n');
     }

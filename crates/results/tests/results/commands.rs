@@ -37,8 +37,9 @@ fn a_command_has_the_path_of_its_program_and_the_patience_of_its_sweep() {
         Commands::new(&results).of_run(&summary.row, &summary.runs[0])
     });
     let flags = "--load saturated --entries 1000";
-    let repeat = 
-        format!("compare -a /locks/mine.py --engine sim {flags} --stuck-after 1s --seed 1 --runs 1");
+    let repeat = format!(
+        "compare -a /locks/mine.py --engine sim {flags} --stuck-after 1s --seed 1 --runs 1"
+    );
     assert!(model.repeat.ends_with(&repeat), "{model:?}");
     assert!(model.trace.unwrap().contains(" trace -a /locks/mine.py "));
     let lock = "-a '/locks/real one.py:protocol=lock' --engine processes";
