@@ -1,10 +1,13 @@
 //! What the faults do that an algorithm does not claim to survive.
 
+use std::fmt;
+
 use mutexlab_core::Tolerates;
 use mutexlab_harness::Verdict;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use crate::scope::Faults;
+use crate::fault::Fault;
+use crate::scope::{Faults, Victims};
 
 /// What one fault of an unclaimed kind does.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -20,80 +23,53 @@ pub struct Beyond {
     pub(crate) size: Option<Vec<usize>>,
 }
 
-mutexlab_harness::spelled_enum! {
-    /// A kind of fault that a check tries even if the algorithm does not claim to survive it.
-    pub enum UnclaimedFault as "fault" {
-        /// A requesting node stops for good.
-        Crash = "crash",
-        /// A server stops for good.
-        ServerCrash = "server-crash",
-        /// A requesting node crashes and comes back.
-        Restart = "restart",
-        /// A server crashes and comes back.
-        ServerRestart = "server-restart",
-        /// A message is lost.
-        Loss = "loss",
-        /// A live process is reported down to one peer, and later up.
-        Suspicion = "suspicion",
-        /// A timer runs out too early.
-        EarlyTimer = "early-timer",
-        /// The processes split in two for a while.
-        Partition = "partition",
+/// A fault that a check tries even if the algorithm does not claim to survive it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UnclaimedFault(pub Fault, pub Victims);
+
+impl UnclaimedFault {
+    pub(crate) const ALL: [Self; 8] = [
+        Self(Fault::Crash, Victims::Nodes),
+        Self(Fault::Crash, Victims::Servers),
+        Self(Fault::Restart, Victims::Nodes),
+        Self(Fault::Restart, Victims::Servers),
+        Self(Fault::Loss, Victims::Nodes),
+        Self(Fault::Suspicion, Victims::Nodes),
+        Self(Fault::EarlyTimer, Victims::Nodes),
+        Self(Fault::Partition, Victims::Nodes),
+    ];
+
+    pub(crate) fn once(self) -> Faults {
+        Faults::of(self.0, 1, self.1)
+    }
+
+    pub(crate) fn is_among(self, claims: &[Tolerates]) -> bool {
+        claims.iter().any(|&claim| Faults::claimed(claim, 1) == self.once())
     }
 }
 
-impl UnclaimedFault {
-    pub(crate) const ALL: &[Self] = &[
-        Self::Crash,
-        Self::ServerCrash,
-        Self::Restart,
-        Self::ServerRestart,
-        Self::Loss,
-        Self::Suspicion,
-        Self::EarlyTimer,
-        Self::Partition,
-    ];
-
-    /// The claim that covers it, if an algorithm can make one.
-    pub(crate) fn claim(self) -> Option<Tolerates> {
-        Some(match self {
-            Self::Crash => Tolerates::NodeCrash,
-            Self::ServerCrash => Tolerates::ServerCrash,
-            Self::Restart => Tolerates::Restart,
-            Self::ServerRestart => Tolerates::ServerRestart,
-            Self::Loss => Tolerates::Loss,
-            Self::Partition => Tolerates::Partition,
-            Self::Suspicion | Self::EarlyTimer => return None,
-        })
+/// "crash", or "server-crash".
+impl fmt::Display for UnclaimedFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", if self.1 == Victims::Servers { "server-" } else { "" }, self.0)
     }
+}
 
-    pub(crate) fn once(self) -> Faults {
-        match self.claim() {
-            Some(claim) => Faults::claimed(claim, 1),
-            None if self == Self::Suspicion => Faults { suspicions: 1, ..Faults::default() },
-            None => Faults { early_timers: 1, ..Faults::default() },
-        }
+impl Serialize for UnclaimedFault {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 
 impl Beyond {
     /// The flags of `check` that show it.
     pub(crate) fn flags(&self) -> String {
-        let fault = match self.fault {
-            UnclaimedFault::Crash => "--crashes 1 --on nodes",
-            UnclaimedFault::ServerCrash => "--crashes 1 --on servers",
-            UnclaimedFault::Restart => "--restarts 1 --on nodes",
-            UnclaimedFault::ServerRestart => "--restarts 1 --on servers",
-            UnclaimedFault::Loss => "--losses 1",
-            UnclaimedFault::Suspicion => "--suspicions 1",
-            UnclaimedFault::EarlyTimer => "--early-timers 1",
-            UnclaimedFault::Partition => "--partitions 1",
-        };
-        match &self.size {
-            Some(requests) => {
-                format!("{fault} --nodes {} --requests {}", requests.len(), requests[0])
-            }
-            None => fault.to_owned(),
-        }
+        let UnclaimedFault(fault, victims) = self.fault;
+        let mut flags = format!("--{} 1", fault.plural());
+        flags.extend(fault.strikes_a_process().then(|| format!(" --on {victims}")));
+        flags.extend(
+            self.size.iter().map(|it| format!(" --nodes {} --requests {}", it.len(), it[0])),
+        );
+        flags
     }
 }

@@ -5,26 +5,11 @@ use std::collections::BTreeMap;
 use mutexlab_core::{NodeId, Phase, Timer, TimerChange};
 use mutexlab_harness::Time;
 use mutexlab_harness::random::{Purpose, Stream};
-use mutexlab_harness::setting::{Distribution, Setting};
-use mutexlab_harness::trace::Cause;
+use mutexlab_harness::setting::Setting;
+use mutexlab_harness::trace::Action;
 
-use crate::model::{Cluster, Observer, World};
+use crate::model::{Observer, Rules, Timing, World};
 use crate::waiters::Liveness;
-
-/// How long messages and critical sections take.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Timing {
-    pub latency: Distribution,
-    pub cs: Distribution,
-}
-
-/// Delays that vary, so that no two nodes retry in lockstep.
-impl Default for Timing {
-    fn default() -> Self {
-        let latency = "uniform:0.5ms..1.5ms".parse().expect("this is a distribution");
-        Self { latency, cs: Setting::default().cs }
-    }
-}
 
 enum Event {
     Arrival { from: NodeId, to: NodeId },
@@ -136,11 +121,11 @@ pub(crate) fn play_on(
         let (Event::Arrival { to: node, .. } | Event::Release(node) | Event::Timeout(node, _)) =
             event;
         let was_inside = world.phase(node) == Phase::Inside;
-        let outcome = match event {
-            Event::Arrival { from, to } => world.deliver(to, world.inbox(to).link(from).start),
-            Event::Release(_) => world.happen(node, Cause::Release),
-            Event::Timeout(_, timer) => world.happen(node, Cause::Timer(timer)),
-        };
+        let outcome = world.apply(match event {
+            Event::Arrival { from, to } => world.arrival((to, world.inbox(to).link(from).start)),
+            Event::Release(_) => Action::Release(node),
+            Event::Timeout(_, timer) => Action::Timer(node, timer),
+        });
         if outcome.is_err() {
             return Liveness::Served;
         }

@@ -4,21 +4,19 @@
 //! pending step comes first, and nobody makes a request. What it finds is evidence, not proof.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
-use mutexlab_core::{Input, NodeId, Phase};
-use mutexlab_harness::trace::Cause;
 use mutexlab_harness::{Finding, Verdict};
 
 use crate::finding::untimed;
-use crate::model::{Action, Cluster, Observer, World};
+use crate::model::{Move, Observer, World};
 
 /// The most steps that are kept to show how it begins.
 const FIRST_STEPS: usize = 16;
 
 /// Messages that were still growing in number when the probe ended.
 pub(crate) struct Flood {
-    pub first_steps: Vec<Action>,
+    pub first_steps: Vec<Move>,
     before: usize,
     after: usize,
     steps: usize,
@@ -59,34 +57,28 @@ impl Probe {
 
     /// The flood that lies ahead of `world`, if any. The steps that it takes are added to `spent`.
     pub fn run(self, world: &World<impl Observer>, spent: &mut usize) -> Option<Flood> {
-        let mut world = world.fork(PendingSteps::of(world));
+        let mut world = world.fork(());
         let first_look = 320 + world.processes().pow(3) / 8;
         let last_look = first_look << self.doublings;
         // A verdict leaves room for every node's request to be relayed by every node to every node.
         let most = last_look / 8;
         let before = world.in_flight();
         let (mut steps, mut look, mut peak, mut earlier_peak) = (0, first_look, before, 0);
-        let mut first_steps = Vec::new();
-        NodeId::all(world.processes()).for_each(|node| self.follow_up(&mut world, node));
+        // A holder leaves when the messages below this number, which came before it, have arrived.
+        let (mut first_steps, mut stays_until) = (Vec::new(), None);
         while steps < last_look && world.in_flight() <= most {
-            let (action, outcome) = match world.observer.0.pop_front()? {
-                Pending::Arrival { from, to } => {
-                    let position = world.inbox(to).link(from).start;
-                    let input = world.envelope((to, position)).opened();
-                    let was_inside = world.phase(to) == Phase::Inside;
-                    let outcome = world.deliver(to, position);
-                    if !was_inside {
-                        self.follow_up(&mut world, to);
-                    }
-                    (Action::Handle(to, input), outcome)
-                }
-                Pending::Release(node) => {
-                    (Action::Handle(node, Input::Release), world.happen(node, Cause::Release))
-                }
-            };
-            outcome.ok()?;
+            let release = world.release().filter(|_| self.releases);
+            stays_until = release.and(stays_until.or(Some(world.sent())));
+            let arrival = world.oldest_arrival();
+            let action =
+                match arrival.filter(|&it| release.is_none() || world.index_of(it) < stays_until) {
+                    Some(place) => world.arrival(place),
+                    None => stays_until.take().and(release)?,
+                };
             let is_shown = steps == first_steps.len() && steps < FIRST_STEPS;
-            first_steps.extend((is_shown && world.in_flight() < first_look).then_some(action));
+            let shown = is_shown.then(|| world.written(action).into());
+            world.apply(action).ok()?;
+            first_steps.extend(shown.filter(|_| world.in_flight() < first_look));
             (steps, *spent, peak) = (steps + 1, *spent + 1, peak.max(world.in_flight()));
             if steps == look {
                 if peak == earlier_peak {
@@ -98,36 +90,9 @@ impl Probe {
         let (after, commonest) = (world.in_flight(), commonest_kind(&world));
         Some(Flood { first_steps, before, after, steps, commonest })
     }
-
-    fn follow_up(self, world: &mut World<PendingSteps>, node: NodeId) {
-        if self.releases && world.phase(node) == Phase::Inside {
-            world.observer.0.push_back(Pending::Release(node));
-        }
-    }
 }
 
-enum Pending {
-    Arrival { from: NodeId, to: NodeId },
-    Release(NodeId),
-}
-
-/// The pending steps, oldest first.
-struct PendingSteps(VecDeque<Pending>);
-
-impl PendingSteps {
-    fn of(world: &World<impl Observer>) -> Self {
-        let arrival = |place @ (to, _)| Pending::Arrival { from: world.envelope(place).from, to };
-        Self(world.oldest_first().into_iter().map(arrival).collect())
-    }
-}
-
-impl Observer for PendingSteps {
-    fn in_flight(&mut self, from: NodeId, to: NodeId) {
-        self.0.push_back(Pending::Arrival { from, to });
-    }
-}
-
-fn commonest_kind(world: &World<PendingSteps>) -> Option<&'static str> {
+fn commonest_kind(world: &World<()>) -> Option<&'static str> {
     let mut counts = BTreeMap::new();
     for sent in world.oldest_first().into_iter().filter_map(|place| world.envelope(place).message())
     {

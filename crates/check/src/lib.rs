@@ -2,7 +2,7 @@
 //! language in which its counterexamples are written.
 //!
 //! [`check`] runs a whole [`Plan`], out of exhaustive [searches](search()), [`sample`]s of random
-//! schedules and long [`Simulation`]s, and gives a [`Report`]. All of them run the algorithm's own
+//! schedules and long simulations, and gives a [`Report`]. All of them run the algorithm's own
 //! code.
 //!
 //! ```
@@ -20,6 +20,8 @@ mod budget;
 mod checker;
 mod clocked;
 mod erased;
+mod fair_run;
+mod fault;
 mod finding;
 mod flood;
 mod inconclusive;
@@ -40,12 +42,13 @@ pub use beyond::{Beyond, UnclaimedFault};
 pub use budget::{Budget, Limit};
 pub use checker::{Watcher, check};
 pub use erased::{AnyAlgorithm, MAX_PROCESSES};
+pub use fault::Fault;
 pub use inconclusive::Inconclusive;
 pub use plan::Plan;
 pub use random::{FaultMix, Sampled, Sampling, sample};
 pub use report::{Coverage, Method, Refusal, Report};
-pub use scenario::{Counterexample, NextStep, Outlook, Scenario, StepKind, Unfolded};
+pub use scenario::{Counterexample, NextStep, Outlook, Scenario, Unfolded};
 pub use scope::{Faults, MAX_FAULTS, MAX_REQUESTS, Scope, Victims};
 pub use search::{Bounds, Searched, search};
-pub use simulation::{Simulation, Simulator};
+pub use simulation::Simulator;
 pub use text::overview;

@@ -4,8 +4,8 @@ use std::sync::Mutex;
 
 use mutexlab_core::{NodeId, Phase};
 
-use crate::clocked::{Timing, play_on};
-use crate::model::{Observer, World};
+use crate::clocked::play_on;
+use crate::model::{Observer, Timing, World};
 use crate::packed::{Memo, Pending, Store, Tables, Word};
 pub(crate) use crate::waiters::Liveness;
 

@@ -1,24 +1,30 @@
 //! Saturated simulations: long ones for the starvation that a finite number of requests hides, and
 //! short ones with a fault, in which timers have their true lengths.
 
+use mutexlab_core::NodeId;
 use mutexlab_harness::rows::Measurement;
-use mutexlab_harness::setting::{Detector, Fault, Setting};
+use mutexlab_harness::setting::{self, Detector, Distribution, FaultKind, Setting, Target};
 use mutexlab_harness::trace::Trace;
 use mutexlab_harness::{BadInput, Network, Time};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
+use crate::fault::Fault;
 use crate::plan::Plan;
-use crate::scope::{Faults, Victims};
+use crate::scope::Victims;
 
 const SIZES: [usize; 8] = [2, 3, 4, 5, 7, 10, 13, 25];
 
 /// Times inside and delays: in lockstep, with long queues, and with messages that often cross.
-const TIMINGS: [(&str, &str); 3] = [
-    ("5ms", "1ms"),
-    ("uniform:5ms..25ms", "uniform:0.5ms..1.5ms"),
-    ("uniform:0.5ms..1.5ms", "uniform:0.1ms..2ms"),
+const TIMINGS: [(Distribution, Distribution); 3] = [
+    (Distribution::Constant(Time::from_millis(5)), Distribution::Constant(Time::from_millis(1))),
+    (micros(5_000, 25_000), micros(500, 1_500)),
+    (micros(500, 1_500), micros(100, 2_000)),
 ];
+
+const fn micros(least: u64, most: u64) -> Distribution {
+    Distribution::Uniform(Time::from_micros(least), Time::from_micros(most))
+}
 
 /// Enough for a node that is passed over to wait several times as long as `starved` asks.
 const ENTRIES_PER_NODE: u64 = 600;
@@ -46,66 +52,17 @@ pub trait Simulator {
     }
 
     /// The command with which a user can repeat a simulation, if there is a command line.
-    fn command(&self, _: &Simulation) -> Option<String> {
+    fn command(&self, _: &Setting, _seed: u64) -> Option<String> {
         None
     }
 }
 
-/// One saturated run.
-#[derive(Clone, Debug)]
-pub struct Simulation {
-    /// How many nodes request.
-    pub nodes: usize,
-    /// How many entries they make in all.
-    pub entries: u64,
-    /// The time inside, as a user writes it.
-    pub cs: &'static str,
-    /// The delay of a message, as a user writes it.
-    pub latency: &'static str,
-    /// The orders in which messages may arrive.
-    pub network: Network,
-    /// What goes wrong.
-    pub fault: Option<Fault>,
-    /// How processes learn that a peer is down.
-    pub detector: Detector,
-    /// The seed of the run.
-    pub seed: u64,
-    /// How long nobody may be served, if the plan says so.
-    pub stuck_after: Option<Time>,
-}
+/// A saturated run, and its seed.
+pub(crate) type Simulation = (Setting, u64);
 
-impl Simulation {
-    fn new(nodes: usize, entries: u64, timing: usize, network: Network, seed: u64) -> Self {
-        let (cs, latency) = TIMINGS[timing % TIMINGS.len()];
-        Self {
-            nodes,
-            entries,
-            cs,
-            latency,
-            network,
-            fault: None,
-            detector: Detector::Perfect,
-            seed,
-            stuck_after: None,
-        }
-    }
-
-    pub(crate) fn setting(&self) -> Result<Setting, BadInput> {
-        let Self { nodes, entries, cs, latency, network, detector, stuck_after, .. } = *self;
-        let (cs, latency, faults) =
-            (cs.parse()?, latency.parse()?, Vec::from_iter(self.fault.clone()));
-        Ok(Setting {
-            nodes,
-            entries,
-            cs,
-            latency,
-            network,
-            faults,
-            detector,
-            stuck_after,
-            ..Setting::default()
-        })
-    }
+fn setting(nodes: usize, entries: u64, timing: usize, network: Network, plan: &Plan) -> Setting {
+    let ((cs, latency), stuck_after) = (TIMINGS[timing % TIMINGS.len()], plan.budget.stuck_after);
+    Setting { nodes, entries, cs, latency, network, stuck_after, ..Setting::default() }
 }
 
 /// The simulations of `plan`, for an algorithm that takes the `accepted` sizes.
@@ -118,58 +75,63 @@ pub(crate) fn simulations(plan: &Plan, network: Network, accepted: &[usize]) -> 
         sizes.push(accepted[0]);
     }
     let at_size = |nodes| {
-        let (entries, seed) = (ENTRIES_PER_NODE * nodes as u64, plan.seed);
-        (0..TIMINGS.len()).map(move |timing| Simulation::new(nodes, entries, timing, network, seed))
+        let entries = ENTRIES_PER_NODE * nodes as u64;
+        (0..TIMINGS.len()).map(move |timing| setting(nodes, entries, timing, network, plan))
     };
-    let mut all: Vec<Simulation> = sizes.into_iter().flat_map(at_size).collect();
     // One run is far longer, so that a counter of 16 bits wraps, even one for each node. Two nodes
     // in lockstep would only take turns, and hide what comes of that.
-    let (cs, latency) = TIMINGS[TIMINGS.len() - 1];
-    let small = all.iter().find(|simulation| simulation.nodes > 2).unwrap_or(&all[0]).clone();
-    all.push(Simulation { entries: plan.steps.max(small.entries), cs, latency, ..small });
-    all
+    let small = sizes.iter().copied().find(|&nodes| nodes > 2).unwrap_or(sizes[0]);
+    let entries = plan.steps.max(ENTRIES_PER_NODE * small as u64);
+    let longest = setting(small, entries, TIMINGS.len() - 1, network, plan);
+    sizes.into_iter().flat_map(at_size).chain([longest]).map(|it| (it, plan.seed)).collect()
 }
 
-/// Short runs at `sizes`, each with a fault of the one kind that `kind` has.
+/// Short runs at `sizes`, each with one such fault. There are none if the simulator lacks that kind.
 pub(crate) fn simulations_with(
-    kind: Faults,
+    (fault, victims): (Fault, Victims),
     plan: &Plan,
     network: Network,
     sizes: &[usize],
-) -> Result<Vec<Simulation>, BadInput> {
+) -> Option<Vec<Simulation>> {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(plan.seed);
-    let runs = if kind.losses > 0 { RUNS_WITH_LOSSES } else { RUNS_WITH_A_FAULT };
+    let runs = if fault == Fault::Loss { RUNS_WITH_LOSSES } else { RUNS_WITH_A_FAULT };
     let simulation = |run: usize| {
         let nodes = sizes[run * sizes.len() / runs];
-        let entries = ENTRIES_PER_NODE_WITH_A_FAULT * nodes as u64;
         let plain =
-            Simulation::new(nodes, entries, run, network, plan.seed.wrapping_add(run as u64));
-        let fault = draw_fault(kind, &plain.setting()?, &mut rng).parse()?;
-        let detector = if kind.partitions > 0 { DETECTOR_OF_PARTITIONS } else { plain.detector };
-        Ok(Simulation { fault: Some(fault), detector, ..plain })
+            setting(nodes, ENTRIES_PER_NODE_WITH_A_FAULT * nodes as u64, run, network, plan);
+        let faults = vec![draw_fault(fault, victims, &plain, &mut rng)?];
+        let detector =
+            if fault == Fault::Partition { DETECTOR_OF_PARTITIONS } else { plain.detector };
+        Some((Setting { faults, detector, ..plain }, plan.seed.wrapping_add(run as u64)))
     };
     (0..runs).map(simulation).collect()
 }
 
-/// A fault as a user writes it. It begins in the first rounds, and lasts for 1 to 64 turns.
-fn draw_fault(kind: Faults, setting: &Setting, rng: &mut Xoshiro256PlusPlus) -> String {
+/// It begins in the first rounds, and lasts for 1 to 64 turns.
+fn draw_fault(
+    fault: Fault,
+    victims: Victims,
+    setting: &Setting,
+    rng: &mut Xoshiro256PlusPlus,
+) -> Option<setting::Fault> {
     let turn = setting.slowest_turn().nanos() / 1_000;
     let from = rng.random_range(1..3 * turn * setting.nodes as u64);
-    let until = from + (turn << rng.random_range(0..=6));
-    let (from, period) = (format!("{from}us"), format!("{from}us..{until}us"));
-    let node = rng.random_range(0..setting.nodes).to_string();
-    let targets = ["holder", &node, "server"];
-    let target = targets[match kind.victims {
-        Victims::Nodes if kind.partitions == 0 => rng.random_range(0..2),
-        Victims::Servers if kind.partitions == 0 => 2,
+    let until = Time::from_micros(from + (turn << rng.random_range(0..=6)));
+    let node = NodeId::new(rng.random_range(0..setting.nodes));
+    let targets = [Target::Holder, node.into(), Target::Server];
+    let target = targets[match victims {
+        Victims::Nodes if fault != Fault::Partition => rng.random_range(0..2),
+        Victims::Servers if fault != Fault::Partition => 2,
         _ => rng.random_range(0..3),
     }];
-    match kind {
-        Faults { crashes: 1.., .. } => format!("crash:{target}@{from}"),
-        Faults { restarts: 1.., .. } => format!("restart:{target}@{period}"),
-        Faults { joins: 1.., .. } => format!("join:{node}@{from}"),
-        Faults { leaves: 1.., .. } => format!("leave:{target}@{from}"),
-        Faults { partitions: 1.., .. } => format!("partition:{target}@{period}"),
-        _ => format!("loss:{}%@{period}", 1 << rng.random_range(0..=4)),
-    }
+    let (kind, until) = match fault {
+        Fault::Crash => (FaultKind::Crash(target), Time::NEVER),
+        Fault::Restart => (FaultKind::Crash(target), until),
+        Fault::Join if victims != Victims::Servers => (FaultKind::Join(node), Time::NEVER),
+        Fault::Leave => (FaultKind::Leave(target), Time::NEVER),
+        Fault::Partition => (FaultKind::Partition(vec![vec![target]]), until),
+        Fault::Loss => (FaultKind::Loss(f64::from(1 << rng.random_range(0..=4)) / 100.0), until),
+        _ => return None,
+    };
+    Some(setting::Fault { kind, from: Time::from_micros(from), until })
 }

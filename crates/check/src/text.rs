@@ -120,17 +120,13 @@ fn beyond_row(beyond: &Beyond) -> [String; 3] {
 fn fault_matrix(reports: &[Report]) -> Option<String> {
     let cell = |report: &Report, fault: UnclaimedFault| {
         let tried = report.beyond.iter().find(|beyond| beyond.fault == fault);
-        let is_claimed = fault.claim().is_some_and(|claim| report.claims.contains(&claim));
         tried.map_or_else(
-            || if is_claimed { "claimed" } else { "-" }.to_owned(),
+            || if fault.is_among(report.claims) { "claimed" } else { "-" }.to_owned(),
             |it| it.verdict.to_string(),
         )
     };
     let row = |name: &str, cell: &dyn Fn(UnclaimedFault) -> String| {
-        [name.to_owned()]
-            .into_iter()
-            .chain(UnclaimedFault::ALL.iter().map(|&it| cell(it)))
-            .collect()
+        [name.to_owned()].into_iter().chain(UnclaimedFault::ALL.map(cell)).collect()
     };
     let mut rows: Vec<Vec<String>> = vec![row("with one", &|fault| fault.to_string())];
     let checked = reports.iter().filter(|report| !report.beyond.is_empty());

@@ -2,7 +2,7 @@
 
 use mutexlab_core::{About, NodeId, TimerChange, View};
 use mutexlab_harness::setting::Setting;
-use mutexlab_harness::trace::{Cause, Choice, Step, Trace, TracedMessage, TracedTimer};
+use mutexlab_harness::trace::{Action, Cause, Step, Trace, TracedMessage, TracedTimer};
 use mutexlab_harness::{BadInput, Finding, Time, refuse};
 
 use crate::cluster::Cluster;
@@ -46,7 +46,7 @@ impl Tracer {
         }
     }
 
-    pub fn choice(&mut self, choice: Choice) {
+    pub fn choice(&mut self, choice: Action) {
         if !self.is_full() {
             self.trace.schedule.push(choice);
         }

@@ -15,6 +15,7 @@ pub mod setting;
 pub mod trace;
 pub mod workload;
 
+mod action;
 mod cause;
 mod error;
 mod event;

@@ -1,12 +1,12 @@
 //! One run, step by step: what a replayed scenario or a short simulation gives the diagrams.
 
 use mutexlab_core::{
-    About, Message, Misuse, MutexAlgorithm, NodeId, Phase, Process, Timer, TimerChange, View,
+    About, Message, Misuse, MutexAlgorithm, NodeId, Phase, Process, TimerChange, View,
 };
 use serde_json::Value;
 
+pub use crate::action::{Action, Side};
 pub use crate::cause::{Cause, MessageIndex};
-use crate::faults::{Change, Link, Notice};
 use crate::{Finding, Network, Time, Verdict};
 
 /// Everything that happened in one run.
@@ -31,7 +31,7 @@ pub struct Trace {
     /// Every message sent, once per receiver. One that no step delivers or loses is still in flight.
     pub messages: Vec<TracedMessage>,
     /// What the simulator chose to do, in order. A scenario is its own schedule, and has none here.
-    pub schedule: Vec<Choice>,
+    pub schedule: Vec<Action>,
     /// What went wrong, if anything did.
     pub finding: Option<Finding>,
 }
@@ -46,27 +46,6 @@ impl Trace {
     pub fn verdict(&self) -> Verdict {
         self.finding.as_ref().map_or(Verdict::Ok, |finding| finding.verdict)
     }
-}
-
-/// A step that was picked, by a clock or by chance. All else in a run follows from these.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Choice {
-    /// This node asks for the critical section.
-    Request(NodeId),
-    /// This node leaves it.
-    Release(NodeId),
-    /// This node gives up its request.
-    Withdraw(NodeId),
-    /// A message arrives.
-    Deliver(MessageIndex),
-    /// A message is lost at random.
-    Lose(MessageIndex),
-    /// A process's timer runs out.
-    Timer(NodeId, Timer),
-    /// The link's receiver gets a notice about its sender.
-    Hear(Link, Notice),
-    /// A fault begins or ends.
-    Change(Change),
 }
 
 /// One thing that happened at one process.

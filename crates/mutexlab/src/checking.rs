@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use mutexlab_check::Simulator;
 pub use mutexlab_check::{
-    AnyAlgorithm, Beyond, Bounds, Budget, Coverage, Faults, Inconclusive, Limit, Method, NextStep,
-    Outlook, Plan, Refusal, Report, Scenario, StepKind, UnclaimedFault, Unfolded, Victims,
+    AnyAlgorithm, Beyond, Bounds, Budget, Coverage, Fault, Faults, Inconclusive, Limit, Method,
+    NextStep, Outlook, Plan, Refusal, Report, Scenario, UnclaimedFault, Unfolded, Victims,
 };
 use mutexlab_core::MutexAlgorithm;
 pub use mutexlab_core::Phase;
@@ -15,7 +15,7 @@ pub use mutexlab_harness::options::AlgorithmSpec;
 use mutexlab_harness::rows::Measurement;
 use mutexlab_harness::setting::Setting;
 pub use mutexlab_harness::trace::{
-    Cause, Choice, MessageIndex, Step, Trace, TracedMessage, TracedTimer,
+    Action, Cause, MessageIndex, Side, Step, Trace, TracedMessage, TracedTimer,
 };
 use mutexlab_harness::{BadInput, Verdict, refuse};
 

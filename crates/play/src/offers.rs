@@ -1,7 +1,9 @@
 //! The steps that can come next, as the page's menus offer them.
 
-use mutexlab_check::{NextStep, StepKind};
-use mutexlab_harness::faults::{Link, Transition};
+use mutexlab_check::NextStep;
+use mutexlab_core::NodeId;
+use mutexlab_harness::faults::{Change, Link, Notice, Transition};
+use mutexlab_harness::trace::Action;
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -9,8 +11,8 @@ use serde::Serialize;
 pub(crate) struct Offer {
     /// What the page adds to its steps.
     line: String,
-    /// The first word of the line.
-    verb: String,
+    /// What the page tells steps apart by.
+    verb: &'static str,
     label: &'static str,
     is_fault: bool,
     #[serde(flatten)]
@@ -28,31 +30,31 @@ struct Subject {
 }
 
 impl From<NextStep> for Offer {
-    fn from(NextStep { kind, line }: NextStep) -> Self {
-        let at = |node: usize| Subject { node: Some(node), ..Subject::default() };
-        let sender = |link: Link| Subject { peer: Some(link.to.index()), ..at(link.from.index()) };
+    fn from(NextStep { action, line, is_fault }: NextStep) -> Self {
+        let at = |node: NodeId| Subject { node: Some(node.index()), ..Subject::default() };
+        let sender = |link: Link| Subject { peer: Some(link.to.index()), ..at(link.from) };
         let receiver = |link: Link| sender(link.reversed());
         let message = |message| Subject { message: Some(message), ..Subject::default() };
-        let timer = |node, timer| Subject { timer: Some(timer), ..at(node) };
-        let (label, subject) = match kind {
-            StepKind::Request(node) => ("Request", at(node.index())),
-            StepKind::Release(node) => ("Release", at(node.index())),
-            StepKind::Withdraw(node) => ("Withdraw", at(node.index())),
-            StepKind::Deliver(index) => ("Deliver", message(index)),
-            StepKind::Lose(index) => ("Lose", message(index)),
-            StepKind::Notify(link) => ("Hear the detector about", receiver(link)),
-            StepKind::Timer(node, it) => ("Run out", timer(node.index(), it.0)),
-            StepKind::EarlyTimer(node, it) => ("Run out too early", timer(node.index(), it.0)),
-            StepKind::Transit(node, transition) => (label_of(transition), at(node.index())),
-            StepKind::Suspect(link) => ("Suspect", receiver(link)),
-            StepKind::Trust(link) => ("Stop suspecting", receiver(link)),
-            StepKind::Cut(link) => ("Cut the link to", sender(link)),
-            StepKind::Heal(link) => ("Heal the link to", sender(link)),
-            StepKind::Split(node) => ("Split from the others", at(node.index())),
-            StepKind::Reunite => ("End every cut", Subject::default()),
+        let (verb, label, subject) = match action {
+            Action::Request(node) => ("request", "Request", at(node)),
+            Action::Release(node) => ("release", "Release", at(node)),
+            Action::Withdraw(node) => ("withdraw", "Withdraw", at(node)),
+            Action::Deliver(index) => ("deliver", "Deliver", message(index)),
+            Action::Lose(index) => ("lose", "Lose", message(index)),
+            Action::Timer(node, timer) => {
+                let label = if is_fault { "Run out too early" } else { "Run out" };
+                ("timer", label, Subject { timer: Some(timer.0), ..at(node) })
+            }
+            Action::Hear(link, Notice::Suspect) => ("suspect", "Suspect", receiver(link)),
+            Action::Hear(link, Notice::Trust) => ("trust", "Stop suspecting", receiver(link)),
+            Action::Hear(link, _) => ("notify", "Hear the detector about", receiver(link)),
+            Action::Change(Change::Process(node, how)) => ("change", label_of(how), at(node)),
+            Action::Change(Change::Cut(link)) => ("cut", "Cut the link to", sender(link)),
+            Action::Change(Change::Heal(link)) => ("heal", "Heal the link to", sender(link)),
+            Action::Split(side) => ("split", "Split from the others", at(side.members()[0])),
+            Action::Reunite => ("reunite", "End every cut", Subject::default()),
         };
-        let verb = line.split(' ').next().unwrap_or_default().to_owned();
-        Self { line, verb, label, is_fault: kind.is_fault(), subject }
+        Self { line, verb, label, is_fault, subject }
     }
 }
 

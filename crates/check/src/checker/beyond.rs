@@ -2,9 +2,10 @@
 
 use mutexlab_harness::{BadInput, Verdict};
 
-use super::{Checker, TIMING, sizes_with_faults};
+use super::{Checker, sizes_with_faults};
 use crate::beyond::{Beyond, UnclaimedFault};
 use crate::budget::Budget;
+use crate::fault::Fault;
 use crate::inconclusive::Inconclusive;
 use crate::plan::Plan;
 use crate::random::FaultMix;
@@ -22,8 +23,8 @@ const SHARE_OF_STEPS: u64 = 4;
 impl Checker<'_> {
     pub(super) fn look_beyond(&mut self, sizes: &[usize]) -> Result<(), BadInput> {
         let claims = claims_of(self.algorithm.about());
-        for &fault in UnclaimedFault::ALL {
-            if !fault.claim().is_some_and(|claim| claims.contains(&claim)) {
+        for fault in UnclaimedFault::ALL {
+            if !fault.is_among(claims) {
                 let outcome = self.try_one(fault, sizes)?;
                 self.report.beyond.extend(outcome);
             }
@@ -34,8 +35,7 @@ impl Checker<'_> {
     /// What `fault` does, unless it is aimed at servers and there is none.
     fn try_one(&self, fault: UnclaimedFault, sizes: &[usize]) -> Result<Option<Beyond>, BadInput> {
         let mut beyond = Beyond { fault, verdict: Verdict::Ok, scenario: None, size: None };
-        if fault == UnclaimedFault::EarlyTimer && !self.report.assumes.iter().any(|it| it == TIMING)
-        {
+        if fault.0 == Fault::EarlyTimer && !self.uses_timers {
             return Ok(Some(beyond));
         }
         let (faults, Budget { states, bytes, .. }) = (fault.once(), self.plan.budget);

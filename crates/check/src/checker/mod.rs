@@ -60,6 +60,7 @@ struct Checker<'a> {
     report: Report,
     /// Whether searches go on after a violation, for one that is worse.
     seeks_the_worst: bool,
+    uses_timers: bool,
     /// The bounded searches that do not finish even without faults.
     too_large: Vec<(usize, usize, bool)>,
 }
@@ -80,6 +81,7 @@ impl<'a> Checker<'a> {
             simulator,
             report,
             seeks_the_worst: false,
+            uses_timers: false,
             too_large: Vec::new(),
         }
     }
@@ -188,6 +190,7 @@ impl<'a> Checker<'a> {
     ) {
         let faults = Some(faults).filter(|faults| !faults.is_empty());
         let given = self.plan.faults;
+        self.uses_timers |= uses_timers;
         if uses_timers && given.early_timers > 0 {
             // Whatever the algorithm's own words are, they are about its timers.
             self.report.assumes = vec![format!("apart from the early ones, {TIMING}")];

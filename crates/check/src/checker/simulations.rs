@@ -2,10 +2,11 @@
 
 use mutexlab_harness::rows::Metric;
 use mutexlab_harness::setting::Setting;
-use mutexlab_harness::trace::Trace;
+use mutexlab_harness::trace::{Action, Trace};
 use mutexlab_harness::{BadInput, Finding, Verdict};
 
 use super::Checker;
+use crate::fault::Fault;
 use crate::plan::Plan;
 use crate::report::{Coverage, Method};
 use crate::scenario::Scenario;
@@ -24,13 +25,13 @@ impl Checker<'_> {
         }
         let all = simulations(self.plan, self.report.network, sizes);
         let entries = Plan::default().steps;
-        let shortened = all.last().filter(|longest| longest.entries < entries).cloned();
+        let shortened = all.last().filter(|(longest, _)| longest.entries < entries).cloned();
         self.simulate_each(all, Faults::default())?;
-        if let Some(longest) = shortened
+        if let Some((longest, seed)) = shortened
             && self.report.verdict == Verdict::Ok
             && self.simulator.is_some_and(|simulator| simulator.may_wrap_a_counter())
         {
-            self.simulate_each(vec![Simulation { entries, ..longest }], Faults::default())?;
+            self.simulate_each(vec![(Setting { entries, ..longest }, seed)], Faults::default())?;
         }
         Ok(())
     }
@@ -42,10 +43,14 @@ impl Checker<'_> {
         sizes: &[usize],
         faults: Faults,
     ) -> Result<(), BadInput> {
-        for kind in faults.simulated_kinds() {
-            if self.report.verdict <= Verdict::Starved && !self.report.is_flooded() {
-                let all = simulations_with(kind, self.plan, self.report.network, sizes)?;
-                self.simulate_each(all, kind)?;
+        for fault in faults.kinds() {
+            let kind = (fault, faults.victims);
+            if self.report.verdict <= Verdict::Starved
+                && !self.report.is_flooded()
+                && let Some(all) = simulations_with(kind, self.plan, self.report.network, sizes)
+            {
+                let count = if fault == Fault::Loss { faults.losses } else { 1 };
+                self.simulate_each(all, Faults::of(fault, count, faults.victims))?;
             }
         }
         Ok(())
@@ -54,28 +59,24 @@ impl Checker<'_> {
     fn simulate_each(&mut self, all: Vec<Simulation>, faults: Faults) -> Result<(), BadInput> {
         let Some(simulator) = self.simulator else { return Ok(()) };
         let (mut nodes, mut runs, mut entries, mut verdict) = (Vec::new(), 0, 0, Verdict::Ok);
-        for simulation in all {
-            (self.watcher)(&format!("{} nodes, simulating", simulation.nodes));
-            let simulation = Simulation { stuck_after: self.plan.budget.stuck_after, ..simulation };
-            let setting = simulation.setting()?;
-            let run = simulator.run(&setting, simulation.seed)?;
-            let scenario =
-                run.finding.as_ref().and_then(|it| self.scenario_of(&setting, simulation.seed, it));
+        for (setting, seed) in all {
+            (self.watcher)(&format!("{} nodes, simulating", setting.nodes));
+            let run = simulator.run(&setting, seed)?;
+            let shown = run.finding.as_ref().and_then(|it| self.scenario_of(&setting, seed, it));
+            let (scenario, losses) = shown.unzip();
             // Chance decides how many messages are lost, and a run with too many proves nothing.
-            let losses = match &scenario {
-                Some(text) => text.lines().filter(|line| line.starts_with("lose ")).count(),
-                None => run.metrics[Metric::MessagesLost].unwrap_or_default() as usize,
-            };
+            let losses =
+                losses.unwrap_or(run.metrics[Metric::MessagesLost].unwrap_or_default() as usize);
             if run.finding.is_some() && faults.losses > 0 && losses > faults.losses {
                 continue;
             }
-            nodes.push(simulation.nodes);
+            nodes.push(setting.nodes);
             runs += 1;
             entries += run.metrics[Metric::Entries].unwrap_or_default() as u64;
             if let Some(finding) = run.finding {
                 verdict = finding.verdict;
                 if self.report.note(finding) {
-                    self.report.command = simulator.command(&simulation);
+                    self.report.command = simulator.command(&setting, seed);
                     self.report.scenario = scenario;
                 }
                 break;
@@ -92,8 +93,14 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// The run with as few entries as show `finding`, unless that is too long for a scenario.
-    fn scenario_of(&self, setting: &Setting, seed: u64, finding: &Finding) -> Option<String> {
+    /// The run with as few entries as show `finding`, unless that is too long for a scenario, and how
+    /// many messages it loses by chance.
+    fn scenario_of(
+        &self,
+        setting: &Setting,
+        seed: u64,
+        finding: &Finding,
+    ) -> Option<(String, usize)> {
         let is_starved = finding.verdict == Verdict::Starved;
         let mut short = Setting { entries: setting.nodes as u64, ..setting.clone() };
         let trace = loop {
@@ -111,8 +118,10 @@ impl Checker<'_> {
         let title =
             format!("A counterexample to {}: {}", self.algorithm.about().name, finding.verdict);
         let trace = Trace { title, ..trace };
-        let text =
-            Scenario::transcribe_finding(self.algorithm, &short, &trace, STEPS_OF_STARVATION);
-        Some(text.ok()? + if is_starved { NOTE_ON_STARVATION } else { "" })
+        let (text, taken) =
+            Scenario::transcribe_finding(self.algorithm, &short, &trace, STEPS_OF_STARVATION)
+                .ok()?;
+        let losses = taken.iter().filter(|action| matches!(action, Action::Lose(_))).count();
+        Some((text + if is_starved { NOTE_ON_STARVATION } else { "" }, losses))
     }
 }

@@ -37,6 +37,12 @@ impl<M> Inbox<M> {
         start..start + self.0[start..].partition_point(|envelope| envelope.from == from)
     }
 
+    /// The position of the first envelope from each sender.
+    pub fn heads(&self) -> impl Iterator<Item = usize> {
+        let next = |&head: &usize| Some(self.link(self.0.get(head)?.from).end);
+        std::iter::successors(Some(0), next).take_while(|&head| head < self.0.len())
+    }
+
     /// Whether the envelope at `position` may be the next to arrive.
     pub fn can_arrive(&self, position: usize, network: Network) -> bool {
         let envelope = &self.0[position];

@@ -1,10 +1,25 @@
 //! What all the runs of one cluster start from.
 
 use mutexlab_core::Regions;
+use mutexlab_harness::setting::{Distribution, Setting};
 use mutexlab_harness::{BadInput, Network, Time};
 
-use crate::clocked::Timing;
 use crate::erased::{AnyAlgorithm, AnyProcess};
+
+/// How long messages and critical sections take.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Timing {
+    pub latency: Distribution,
+    pub cs: Distribution,
+}
+
+/// Delays that vary, so that no two nodes retry in lockstep.
+impl Default for Timing {
+    fn default() -> Self {
+        let latency = Distribution::Uniform(Time::from_micros(500), Time::from_micros(1_500));
+        Self { latency, cs: Setting::default().cs }
+    }
+}
 
 /// A cluster before it starts, and its network.
 #[derive(Clone)]

@@ -5,14 +5,14 @@ use std::mem;
 
 use mutexlab_core::{Input, NodeId, Phase, Timer};
 use mutexlab_harness::Overlap;
-use mutexlab_harness::faults::{FaultState, Link, Notice, Status, Transition};
-use mutexlab_harness::trace::Cause;
+use mutexlab_harness::faults::{FaultState, Link, Notice, Status};
+use mutexlab_harness::trace::{Action, Cause, MessageIndex};
 
-use super::cluster::{Cluster, ProcessMisuse};
-use super::disruption::Disruption;
+use super::cluster::{Cluster, ProcessMisuse, disrupt};
 use super::envelope::{Content, Envelope, SentMessage};
 use super::inbox::Inbox;
 use super::observer::Observer;
+use super::rules::Rules;
 use super::setup::Setup;
 use super::timers::Timers;
 use crate::erased::{AnyMessage, AnyProcess, Effects};
@@ -72,26 +72,8 @@ impl<'a, O: Observer> World<'a, O> {
         self.local_states.len()
     }
 
-    pub fn faults(&self) -> &FaultState {
-        &self.faults
-    }
-
     pub fn is_up(&self, node: NodeId) -> bool {
         self.status(node).is_up()
-    }
-
-    pub fn allows(&self, node: NodeId, transition: Transition) -> bool {
-        transition.is_allowed(self.status(node), self.phase(node))
-    }
-
-    pub fn disrupt(&mut self, disruption: Disruption) -> Result<(), ProcessMisuse> {
-        let effects = disruption.apply(&mut self.faults);
-        self.carry_out(&effects)
-    }
-
-    /// The link's receiver takes in `notice`.
-    pub fn hear(&mut self, link: Link, notice: Notice) -> Result<(), ProcessMisuse> {
-        self.disrupt(Disruption::Hear(link, notice))
     }
 
     /// A copy in which the waiters are to be served: every pause has ended, and so has every cut
@@ -131,19 +113,6 @@ impl<'a, O: Observer> World<'a, O> {
         &self.inboxes[node.index()]
     }
 
-    pub fn status(&self, node: NodeId) -> Status {
-        self.faults.status(node)
-    }
-
-    pub fn phase(&self, node: NodeId) -> Phase {
-        self.phases[node.index()]
-    }
-
-    /// Whether `node` is in `phase` and can take a step.
-    pub fn is_running_in(&self, node: NodeId, phase: Phase) -> bool {
-        self.status(node) == Status::Running && self.phase(node) == phase
-    }
-
     pub fn is_server(&self, node: NodeId) -> bool {
         self.local_state(node).is_server(self.setup.nodes)
     }
@@ -170,11 +139,21 @@ impl<'a, O: Observer> World<'a, O> {
         &self.inbox(to).envelopes()[position]
     }
 
+    /// How many messages were sent before the one at `place`. A notice has no such number.
+    pub fn index_of(&self, place: InboxPosition) -> Option<MessageIndex> {
+        self.envelope(place).message().map(|sent| sent.index)
+    }
+
+    /// How many messages have been sent.
+    pub fn sent(&self) -> MessageIndex {
+        self.sent
+    }
+
     /// Everything in flight: the notices, and then the messages from the oldest on.
     pub fn oldest_first(&self) -> Vec<InboxPosition> {
         let inbox = |to| (0..self.inbox(to).envelopes().len()).map(move |position| (to, position));
         let mut places: Vec<_> = NodeId::all(self.processes()).flat_map(inbox).collect();
-        places.sort_by_key(|&place| self.envelope(place).message().map(|sent| sent.index));
+        places.sort_by_key(|&place| self.index_of(place));
         places
     }
 
@@ -210,27 +189,19 @@ impl<'a, O: Observer> World<'a, O> {
         BuildHasherDefault::<DefaultHasher>::new().hash_one((&self.local_states, timers, inboxes))
     }
 
-    /// Where in the inbox of `to` the first envelope is that may arrive now and that `fits`.
-    pub fn find_arrival(
-        &self,
-        to: NodeId,
-        fits: impl Fn(&Envelope<SentMessage>) -> bool,
-    ) -> Option<usize> {
-        let inbox = self.inbox(to);
-        inbox.arrivals(self.setup.network).find(|&position| fits(&inbox.envelopes()[position]))
-    }
-
-    /// Hands `to` the envelope at `position` of its inbox.
-    pub fn deliver(&mut self, to: NodeId, position: usize) -> Result<(), ProcessMisuse> {
+    /// Hands its receiver the envelope at `place`.
+    pub(super) fn deliver(&mut self, (to, position): InboxPosition) -> Result<(), ProcessMisuse> {
         let envelope = self.take(to, position);
-        match &envelope.content {
-            Content::Message(sent) => self.step(to, &envelope.opened(), Cause::Deliver(sent.index)),
-            &Content::Notice(notice) => self.hear(Link { from: envelope.from, to }, notice),
+        match envelope.content {
+            Content::Message(SentMessage { index, message }) => {
+                self.step(to, &Input::Message(envelope.from, message), Cause::Deliver(index))
+            }
+            Content::Notice(it) => self.disrupt(Action::Hear(Link { from: envelope.from, to }, it)),
         }
     }
 
-    /// Drops the envelope at `position` of the inbox of `to`.
-    pub fn lose(&mut self, to: NodeId, position: usize) {
+    /// Drops the envelope at `place`.
+    pub(super) fn lose(&mut self, (to, position): InboxPosition) {
         if let Content::Message(sent) = self.take(to, position).content {
             self.report(to, Cause::Lose(sent.index));
         }
@@ -292,7 +263,32 @@ impl<'a, O: Observer> World<'a, O> {
     }
 }
 
+impl<O> Rules for World<'_, O> {
+    fn nodes(&self) -> usize {
+        self.setup.nodes
+    }
+
+    fn status(&self, node: NodeId) -> Status {
+        self.faults.status(node)
+    }
+
+    fn phase(&self, node: NodeId) -> Phase {
+        self.phases[node.index()]
+    }
+
+    fn faults(&self) -> &FaultState {
+        &self.faults
+    }
+}
+
 impl<O: Observer> Cluster for World<'_, O> {
+    type Message = InboxPosition;
+
+    fn disrupt(&mut self, action: Action<InboxPosition>) -> Result<(), ProcessMisuse> {
+        let effects = disrupt(&mut self.faults, &action);
+        self.carry_out(&effects)
+    }
+
     fn happen(&mut self, node: NodeId, cause: Cause) -> Result<(), ProcessMisuse> {
         match cause.input() {
             Some(input) => return self.step(node, &input, cause),
@@ -311,7 +307,7 @@ impl<O: Observer> Cluster for World<'_, O> {
         self.phases[node.index()] = Phase::Idle;
         self.report(node, cause);
         while !self.inbox(node).envelopes().is_empty() {
-            self.lose(node, 0);
+            self.lose((node, 0));
         }
         outcome.map_err(|misuse| ProcessMisuse { node, misuse })
     }

@@ -1,52 +1,60 @@
 //! A memo's answers about faults and timers, which only some searches need.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use mutexlab_core::NodeId;
 use mutexlab_harness::faults::{Effect, FaultState, Link, Notice};
+use mutexlab_harness::trace::Action;
 use rustc_hash::FxHashMap;
 
-use super::memo::{Memo, lock, pair};
-use super::tables::InputId;
+use super::tables::{Addressed, InputId, Tables, lock, pair};
 use super::word::{Word, faults_word, timers_word};
-use crate::model::{Content, Disruption, Envelope, ProcessMisuse};
+use crate::model::{Content, Envelope, ProcessMisuse, disrupt};
 
 /// The state of the faults after a disruption, and its effects.
 type Disrupted = (u32, Arc<[Effect]>);
 
+pub(crate) struct FaultMemo<'a> {
+    tables: &'a Mutex<Tables>,
+    answers: Answers,
+}
+
 #[derive(Default)]
-pub(super) struct FaultAnswers {
+struct Answers {
     states: FxHashMap<u32, Arc<FaultState>>,
     /// By state of the faults and sender, a bit for each process that a message would set out for.
     reach: FxHashMap<u64, u64>,
     /// The state of the faults after a process has heard a notice, and whether that is news to it.
     hearings: FxHashMap<(u32, NodeId, InputId), (u32, bool)>,
-    disruptions: FxHashMap<(u32, Disruption), Disrupted>,
+    disruptions: FxHashMap<(u32, Action<Addressed>), Disrupted>,
     notices: FxHashMap<(NodeId, Notice), InputId>,
     /// What is left of a local state after a crash.
     crashes: FxHashMap<u32, Word>,
     /// By local state and input, the number of what the step does to timers, if it does anything.
-    pub timer_changes: FxHashMap<u64, u32>,
+    timer_changes: FxHashMap<u64, u32>,
     /// The timers after such a change, or after the crash of a process.
     changed_timers: FxHashMap<(Word, u32), Word>,
     cancelled_timers: FxHashMap<(Word, NodeId), Word>,
 }
 
-impl FaultAnswers {
-    /// How many entries of an ordinary size would take as much memory.
-    pub fn entries(&self) -> usize {
-        self.reach.capacity()
-            + self.hearings.capacity()
-            + self.crashes.capacity()
-            + self.timer_changes.capacity()
-            + self.changed_timers.capacity()
-            + self.cancelled_timers.capacity()
-            + 8 * (self.disruptions.capacity() + self.states.capacity())
+impl<'a> FaultMemo<'a> {
+    pub(super) fn new(tables: &'a Mutex<Tables>) -> Self {
+        Self { tables, answers: Answers::default() }
     }
-}
 
-impl Memo<'_> {
-    pub fn faults(&mut self, state: &[Word]) -> Arc<FaultState> {
+    /// How many entries of an ordinary size would take as much memory.
+    pub(super) fn entries(&self) -> usize {
+        let answers = &self.answers;
+        answers.reach.capacity()
+            + answers.hearings.capacity()
+            + answers.crashes.capacity()
+            + answers.timer_changes.capacity()
+            + answers.changed_timers.capacity()
+            + answers.cancelled_timers.capacity()
+            + 8 * (answers.disruptions.capacity() + answers.states.capacity())
+    }
+
+    pub fn state(&mut self, state: &[Word]) -> Arc<FaultState> {
         let (id, tables) = (state[faults_word(state)].fault_state(), self.tables);
         let copy = || Arc::new(lock(tables).fault_state(id).clone());
         self.answers.states.entry(id).or_insert_with(copy).clone()
@@ -63,24 +71,21 @@ impl Memo<'_> {
         *reach >> to.index() & 1 == 1
     }
 
-    /// Applies `disruption` to the faults of `state`, and returns its effects.
-    pub fn disrupt(&mut self, state: &mut [Word], disruption: Disruption) -> Arc<[Effect]> {
+    /// Applies `action` to the faults of `state`, and returns its effects.
+    pub fn disrupt(&mut self, state: &mut [Word], action: Action<Addressed>) -> Arc<[Effect]> {
         let (word, tables) = (&mut state[faults_word(state)], self.tables);
         let before = word.fault_state();
-        let (id, effects) =
-            self.answers.disruptions.entry((before, disruption)).or_insert_with(|| {
-                lock(tables).change_faults(before, |faults| disruption.apply(faults).into())
-            });
+        let (id, effects) = self.answers.disruptions.entry((before, action)).or_insert_with(|| {
+            lock(tables).change_faults(before, |faults| disrupt(faults, &action).into())
+        });
         *word = word.with_fault_state(*id);
         effects.clone()
     }
 
-    pub fn notify(&mut self, state: &mut [Word], link: Link, notice: Notice) {
-        let (envelope, tables) =
-            (Envelope { from: link.from, content: Content::Notice(notice) }, self.tables);
-        let known = self.answers.notices.entry((link.from, notice));
-        let input = *known.or_insert_with(|| lock(tables).notice_id(&envelope));
-        self.post(&mut state[link.to.index()], input);
+    pub fn notice_id(&mut self, from: NodeId, notice: Notice) -> InputId {
+        let (envelope, tables) = (Envelope { from, content: Content::Notice(notice) }, self.tables);
+        let known = self.answers.notices.entry((from, notice));
+        *known.or_insert_with(|| lock(tables).notice_id(&envelope))
     }
 
     /// Leaves `node` with what it has saved on top of `fresh`, no timers and an empty inbox.
@@ -105,6 +110,10 @@ impl Memo<'_> {
         Ok(())
     }
 
+    pub(super) fn learn_timer_change(&mut self, step: u64, change: Option<u32>) {
+        self.answers.timer_changes.extend(change.map(|it| (step, it)));
+    }
+
     /// Does to the timers of `state` what the step with this key does.
     #[inline(never)]
     pub(super) fn change_timers(&mut self, state: &mut [Word], step: u64) {
@@ -114,17 +123,8 @@ impl Memo<'_> {
         *timers = *known.or_insert_with(|| lock(tables).change_timers(*timers, change));
     }
 
-    /// The state after `node` has taken in the notice `input` and is left with `inbox`, unless that
-    /// is a misuse.
-    #[inline(never)]
-    pub(super) fn after_notice<'b>(
-        &mut self,
-        state: &[Word],
-        next: &'b mut [Word],
-        node: NodeId,
-        input: InputId,
-        inbox: u32,
-    ) -> Option<&'b [Word]> {
+    /// `node` takes in the notice `input`. Says whether that is news to it.
+    pub(super) fn hear(&mut self, state: &mut [Word], node: NodeId, input: InputId) -> bool {
         let (place, tables) = (faults_word(state), self.tables);
         let before = state[place].fault_state();
         let known = self.answers.hearings.entry((before, node, input));
@@ -137,9 +137,7 @@ impl Memo<'_> {
                 faults.hear(Link { from, to: node }, notice).is_some()
             })
         });
-        next.copy_from_slice(state);
-        next[node.index()] = state[node.index()].with_inbox(inbox);
-        next[place] = state[place].with_fault_state(after);
-        (!is_news || self.step(next, node, input).is_ok()).then_some(next)
+        state[place] = state[place].with_fault_state(after);
+        is_news
     }
 }

@@ -8,8 +8,8 @@ use mutexlab_core::{Input, Misuse, NodeId, Phase};
 use mutexlab_harness::faults::Status;
 use rustc_hash::FxHashMap;
 
-use super::faults::FaultAnswers;
-use super::tables::{Arrival, InputId, RELEASE, Stepped, Tables};
+use super::faults::FaultMemo;
+use super::tables::{Arrival, InputId, RELEASE, Stepped, Tables, lock, pair};
 use super::word::{Word, timers_word};
 use crate::erased::AnyMessage;
 use crate::model::ProcessMisuse;
@@ -56,7 +56,7 @@ pub(crate) enum Receivers {
 }
 
 pub(crate) struct Memo<'a> {
-    pub(super) tables: &'a Mutex<Tables>,
+    tables: &'a Mutex<Tables>,
     has_extra_words: bool,
     inputs: FxHashMap<Input<AnyMessage>, InputId>,
     steps: FxHashMap<u64, (Word, Span)>,
@@ -64,11 +64,7 @@ pub(crate) struct Memo<'a> {
     posts: FxHashMap<u64, u32>,
     arrivals_by_inbox: Vec<Option<Span>>,
     arrivals: Vec<Arrival>,
-    pub(super) answers: FaultAnswers,
-}
-
-pub(super) fn pair(first: u32, second: u32) -> u64 {
-    u64::from(first) << 32 | u64::from(second)
+    pub faults: FaultMemo<'a>,
 }
 
 impl<'a> Memo<'a> {
@@ -82,7 +78,7 @@ impl<'a> Memo<'a> {
             posts: FxHashMap::default(),
             arrivals_by_inbox: Vec::new(),
             arrivals: Vec::new(),
-            answers: FaultAnswers::default(),
+            faults: FaultMemo::new(tables),
         }
     }
 
@@ -102,7 +98,7 @@ impl<'a> Memo<'a> {
 
     /// An estimate of the memory held, without the shared tables.
     pub fn bytes(&self) -> usize {
-        let maps = self.steps.capacity() + self.posts.capacity() + self.answers.entries();
+        let maps = self.steps.capacity() + self.posts.capacity() + self.faults.entries();
         let lists = self.sends.len() + self.arrivals_by_inbox.len() + self.arrivals.len();
         24 * maps + 12 * lists
     }
@@ -124,11 +120,11 @@ impl<'a> Memo<'a> {
         };
         state[node.index()] = word.with_local_state_of(local_state);
         if self.has_extra_words {
-            self.change_timers(state, pair(word.local_state(), input));
+            self.faults.change_timers(state, pair(word.local_state(), input));
         }
         for index in sent.range() {
             let (to, message) = self.sends[index];
-            if !self.has_extra_words || self.carries(state, node, to) {
+            if !self.has_extra_words || self.faults.carries(state, node, to) {
                 self.post(&mut state[to.index()], message);
             }
         }
@@ -144,9 +140,7 @@ impl<'a> Memo<'a> {
     ) -> Result<(Word, Span), Misuse> {
         let Stepped { local_state, sent, timer_change } =
             self.tables().step(node, at.local_state(), input)?;
-        self.answers
-            .timer_changes
-            .extend(timer_change.map(|it| (pair(at.local_state(), input), it)));
+        self.faults.learn_timer_change(pair(at.local_state(), input), timer_change);
         let known = (local_state, Span::append(&mut self.sends, sent));
         self.steps.insert(pair(at.local_state(), input), known);
         Ok(known)
@@ -249,8 +243,20 @@ impl<'a> Memo<'a> {
         next[node.index()] = state[node.index()].with_inbox(inbox);
         self.step(next, node, input).is_ok().then_some(next)
     }
-}
 
-pub(super) fn lock(tables: &Mutex<Tables>) -> MutexGuard<'_, Tables> {
-    tables.lock().expect("handlers' panics are caught")
+    /// The same for a notice.
+    #[inline(never)]
+    fn after_notice<'b>(
+        &mut self,
+        state: &[Word],
+        next: &'b mut [Word],
+        node: NodeId,
+        input: InputId,
+        inbox: u32,
+    ) -> Option<&'b [Word]> {
+        next.copy_from_slice(state);
+        next[node.index()] = state[node.index()].with_inbox(inbox);
+        (!self.faults.hear(next, node, input) || self.step(next, node, input).is_ok())
+            .then_some(next)
+    }
 }

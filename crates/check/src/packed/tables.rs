@@ -2,6 +2,7 @@
 //! comparing them exactly.
 
 use std::hash::{Hash, Hasher};
+use std::sync::{Mutex, MutexGuard};
 
 use indexmap::IndexSet;
 use mutexlab_core::{Input, Misuse, NodeId, TimerChange};
@@ -11,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::word::{MAX_IDS, Word};
 use crate::erased::{AnyMessage, AnyProcess, Effects};
-use crate::model::{Content, Envelope, Inbox, Observer, SentMessage, Setup, Timers, World};
+use crate::model::{Content, Envelope, Inbox, Observer, Rules, SentMessage, Setup, Timers, World};
 
 /// What an allocation and a slot in a table add to the size of a value, roughly.
 const OVERHEAD_BYTES: usize = 96;
@@ -20,6 +21,9 @@ const OVERHEAD_BYTES: usize = 96;
 pub(crate) type InputId = u32;
 pub(crate) const REQUEST: InputId = 0;
 pub(crate) const RELEASE: InputId = 1;
+
+/// An input, and the process that it is for.
+pub(crate) type Addressed = (NodeId, InputId);
 
 /// Something that can come next out of an inbox.
 #[derive(Clone, Copy)]
@@ -79,7 +83,8 @@ impl Tables {
     /// An estimate of the memory held. It is more than any budget well before the ids run out, and
     /// once a timer is set for which the states have no room.
     pub fn bytes(&self) -> usize {
-        let crowded = self.local_states.len().max(self.inboxes.len()) > MAX_IDS / 2;
+        let most_ids = self.local_states.len().max(self.inboxes.len()).max(self.fault_states.len());
+        let crowded = most_ids > MAX_IDS / 2;
         let lacks_room = crowded || (self.has_timers() && !self.has_extra_words);
         if lacks_room || self.bytes > self.max_bytes { usize::MAX / 4 } else { self.bytes }
     }
@@ -253,6 +258,15 @@ impl Tables {
         let due = self.timers(word).due(someone_is_inside);
         due.into_iter().map(|(node, timer)| (node, self.input_id(Input::Timer(timer)))).collect()
     }
+}
+
+pub(super) fn lock(tables: &Mutex<Tables>) -> MutexGuard<'_, Tables> {
+    tables.lock().expect("handlers' panics are caught")
+}
+
+/// Two numbers as one key.
+pub(super) fn pair(first: u32, second: u32) -> u64 {
+    u64::from(first) << 32 | u64::from(second)
 }
 
 fn intern<T: Clone + Hash + Eq>(

@@ -5,10 +5,10 @@ use std::hash::Hash;
 use mutexlab_core::Phase;
 use mutexlab_harness::faults::Status;
 
-use crate::model::Fault;
+use crate::fault::Fault;
 
 const ID_BITS: u32 = 26;
-/// One more than the largest id of a local state or an inbox.
+/// One more than the largest id of a local state, an inbox or a state of the faults.
 pub(crate) const MAX_IDS: usize = 1 << ID_BITS;
 
 /// A run of bits in a word.
@@ -37,8 +37,8 @@ pub(crate) fn timers_word(state: &[Word]) -> usize {
     state.len() - 1
 }
 
-const FAULTS_LEFT: Field = Field { shift: 0, bits: 32 };
-const FAULT_STATE: Field = FAULTS_LEFT.then(32);
+const FAULTS_LEFT: Field = Field { shift: 0, bits: 4 * Fault::ALL.len() as u32 };
+const FAULT_STATE: Field = FAULTS_LEFT.then(ID_BITS);
 
 impl Field {
     /// A part of [`FAULTS_LEFT`].

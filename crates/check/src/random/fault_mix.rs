@@ -4,7 +4,8 @@ use std::fmt;
 
 use mutexlab_core::{NodeId, Tolerates};
 
-use crate::model::{Fault, Observer, World};
+use crate::fault::Fault;
+use crate::model::{Observer, World};
 use crate::scope::{Faults, MAX_FAULTS};
 
 /// The faults in each random schedule.

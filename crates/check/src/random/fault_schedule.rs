@@ -1,13 +1,15 @@
 //! When the faults of one random schedule occur, and where.
 
 use mutexlab_core::{NodeId, Phase, Tolerates};
-use mutexlab_harness::faults::Link;
+use mutexlab_harness::faults::{Change, Link, Notice, Transition};
+use mutexlab_harness::trace::{Action, Side};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 
 use super::fault_mix::FaultMix;
 use super::rng::Rng;
-use crate::model::{Action, Fault, Observer, Setup, Side, World, can_suspect, is_split, links};
+use crate::fault::Fault;
+use crate::model::{Move, Next, Observer, Rules, Setup, World};
 use crate::scope::{Faults, MAX_FAULTS, Victims};
 
 /// How many steps a fault waits for something to strike, such as a message in flight.
@@ -29,7 +31,7 @@ enum PlannedFault {
     Begin(Fault, Victims),
     Join(NodeId),
     /// The step that ends an earlier fault.
-    End(Action),
+    End(Next),
 }
 
 impl FaultSchedule {
@@ -42,7 +44,7 @@ impl FaultSchedule {
     ) -> (Self, Vec<NodeId>) {
         let (mut planned, mut absent) = (Vec::new(), Vec::new());
         for faults @ Faults { joins, victims, .. } in draw_faults(faults, rng) {
-            for fault in Fault::ALL {
+            for fault in faults.kinds().filter(|&fault| fault != Fault::Join) {
                 planned
                     .extend((0..faults.count(fault)).map(|_| PlannedFault::Begin(fault, victims)));
             }
@@ -87,7 +89,7 @@ impl FaultSchedule {
         world: &World<impl Observer>,
         busy: NodeId,
         rng: &mut Rng,
-    ) -> Option<Action> {
+    ) -> Option<Move> {
         // Most faults follow closely, so that they fall while the cluster recovers from the last.
         self.progress_steps = if rng.random_ratio(1, 4) { rng.random_range(1..=4) } else { 0 };
         // Timers need many steps to notice a fault and to act on it.
@@ -95,8 +97,10 @@ impl FaultSchedule {
         let window = self.processes << rng.random_range(0..=doublings);
         self.steps = rng.random_range(0..=window);
         let (fault, victims) = match self.planned.pop()? {
-            PlannedFault::Join(node) => return Some(Action::BringUp(node)),
-            PlannedFault::End(action) => return Some(action),
+            PlannedFault::Join(node) => {
+                return Some(Action::Change(Change::Process(node, Transition::Join)).into());
+            }
+            PlannedFault::End(action) => return Some(world.written(action).into()),
             PlannedFault::Begin(fault, victims) => (fault, victims),
         };
         let Some(action) = begin(world, fault, victims, busy, rng) else {
@@ -108,15 +112,17 @@ impl FaultSchedule {
             return None;
         };
         let end = match action {
-            Action::Stop(node, Fault::CrashRecovery) => Some(Action::BringUp(node)),
-            Action::Suspect(link) => Some(Action::Trust(link)),
+            Action::Change(Change::Process(node, _)) if fault == Fault::Restart => {
+                Some(Action::Change(Change::Process(node, Transition::Restart)))
+            }
+            Action::Hear(link, _) => Some(Action::Hear(link, Notice::Trust)),
             Action::Split(_) => Some(Action::Reunite),
             _ => None,
         };
         if let Some(end) = end {
             self.planned.insert(rng.random_range(0..=self.planned.len()), PlannedFault::End(end));
         }
-        Some(action)
+        Some(Move { action: world.written(action), fault: Some(fault) })
     }
 }
 
@@ -127,43 +133,42 @@ fn begin(
     victims: Victims,
     busy: NodeId,
     rng: &mut Rng,
-) -> Option<Action> {
+) -> Option<Next> {
+    let (processes, is_offered) = (world.processes(), |action: &Next| world.offers(action));
     match fault {
-        Fault::Crash | Fault::CrashRecovery | Fault::Leave => {
-            choose_victim(world, fault, victims, busy, rng).map(|node| Action::Stop(node, fault))
+        Fault::Crash | Fault::Restart | Fault::Join | Fault::Leave => {
+            choose_victim(world, fault.stop()?, victims, busy, rng)
         }
         Fault::Loss => {
             let places = world.oldest_first().into_iter();
-            let place = places.filter(|&place| !world.envelope(place).is_notice()).choose(rng)?;
-            Some(Action::Lose(place.0, world.envelope(place).opened()))
+            places.filter(|&place| !world.envelope(place).is_notice()).choose(rng).map(Action::Lose)
         }
         Fault::Suspicion => {
-            let is_possible = |&link: &Link| can_suspect(world.faults(), link);
-            links(world.processes()).filter(is_possible).choose(rng).map(Action::Suspect)
+            let suspicions = Link::all(processes).map(|link| Action::Hear(link, Notice::Suspect));
+            suspicions.filter(is_offered).choose(rng)
         }
         Fault::EarlyTimer => {
-            let running = world.timers().running().choose(rng)?;
-            Some(Action::EarlyTimer(running.node, running.timer))
+            world.timers().running().choose(rng).map(|it| Action::Timer(it.node, it.timer))
         }
-        Fault::Partition if is_split(world.faults()) => None,
+        Fault::Partition if is_offered(&Action::Reunite) => None,
         Fault::Partition => {
-            let processes = world.processes();
             let size = rng.random_range(1..=processes / 2);
             Some(Action::Split(Side::of(NodeId::all(processes).sample(rng, size))))
         }
-        Fault::Withdrawal => world.nodes_that_are(Phase::Waiting).choose(rng).map(Action::Withdraw),
+        Fault::Withdrawal => {
+            NodeId::all(world.nodes()).map(Action::Withdraw).filter(is_offered).choose(rng)
+        }
     }
 }
 
 /// The messages in flight that a crash or a partition takes with it: none, some or all.
-pub(super) fn draw_exposed_losses(world: &World<impl Observer>, rng: &mut Rng) -> Vec<Action> {
+pub(super) fn draw_exposed_losses(world: &World<impl Observer>, rng: &mut Rng) -> Vec<Move> {
     let halves = rng.random_range(0..=2);
     let mut places = world.oldest_first();
     places.retain(|&place| {
         !world.envelope(place).is_notice() && world.is_exposed(place) && rng.random_ratio(halves, 2)
     });
-    let lose = |place @ (to, _)| Action::LoseExposed(to, world.envelope(place).opened());
-    places.into_iter().map(lose).collect()
+    places.into_iter().map(|place| world.written(Action::Lose(place)).into()).collect()
 }
 
 fn draw_faults(mix: &FaultMix, rng: &mut Rng) -> Vec<Faults> {
@@ -183,17 +188,18 @@ fn draw_faults(mix: &FaultMix, rng: &mut Rng) -> Vec<Faults> {
 /// Half the time it is a process that matters just now: inside, coordinating, or busy.
 fn choose_victim(
     world: &World<impl Observer>,
-    fault: Fault,
+    how: Transition,
     victims: Victims,
     busy: NodeId,
     rng: &mut Rng,
-) -> Option<NodeId> {
-    let can_stop = |&node: &NodeId| world.allows(node, fault.transition());
+) -> Option<Next> {
+    let stop = |node| Next::Change(Change::Process(node, how));
+    let can_stop = |&node: &NodeId| world.offers(&stop(node));
     let matters = |&node: &NodeId| {
         node == busy || world.is_server(node) || world.phase(node) == Phase::Inside
     };
     let is_victim = |&node: &NodeId| victims.include_now(node, world);
     let candidates = || NodeId::all(world.processes()).filter(can_stop).filter(is_victim);
     let aimed = if rng.random() { candidates().filter(matters).choose(rng) } else { None };
-    aimed.or_else(|| candidates().choose(rng))
+    aimed.or_else(|| candidates().choose(rng)).map(stop)
 }

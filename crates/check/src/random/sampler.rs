@@ -119,11 +119,11 @@ impl Sampler<'_> {
         let (sampled, run) = (&mut self.sampled, &schedule.run);
         sampled.schedules += 1;
         // One that takes no step still counts, so that a batch always ends.
-        sampled.steps += run.actions.len().max(1) as u64;
+        sampled.steps += run.moves.len().max(1) as u64;
         sampled.uses_timers |= schedule.uses_timers;
         sampled.met_a_fault = sampled.met_a_fault
             || !run.absent.is_empty()
-            || run.actions.iter().any(|action| action.fault().is_some());
+            || run.moves.iter().any(|step| step.fault.is_some());
         self.sampled.counterexample =
             outcome.err().map(|failure| self.counterexample(run, failure));
     }

@@ -4,8 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::mem;
 
-use mutexlab_core::{Input, NodeId, Phase};
+use mutexlab_core::{NodeId, Phase};
 use mutexlab_harness::Verdict;
+use mutexlab_harness::faults::Change;
+use mutexlab_harness::trace::Action;
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
@@ -13,9 +15,10 @@ use super::fault_mix::FaultMix;
 use super::fault_schedule::{FaultSchedule, draw_exposed_losses};
 use super::profile::Profile;
 use super::rng::Rng;
+use crate::fault::Fault;
 use crate::flood::Probe;
 use crate::liveness::{Liveness, liveness_of};
-use crate::model::{Action, Execution, Observer, ProcessMisuse, Setup, World};
+use crate::model::{Execution, Next, Observer, ProcessMisuse, Rules, Setup, World};
 
 /// The links, as (sender, receiver), on which the last step put something.
 #[derive(Default)]
@@ -87,7 +90,7 @@ impl<'a> Schedule<'a> {
             busy: NodeId::new(0),
             steps_since_progress: 0,
             uses_timers: false,
-            run: Execution { absent, actions: Vec::new() },
+            run: Execution { absent, moves: Vec::new() },
         }
     }
 
@@ -192,15 +195,7 @@ impl<'a> Schedule<'a> {
         let candidates = inbox.link(from).filter(|&position| inbox.can_arrive(position, network));
         // A fault may have emptied the link.
         let Some(position) = candidates.choose(self.rng) else { return Ok(()) };
-        // Of equal messages a replay delivers the oldest, and it must come to the same state.
-        let input = inbox.envelopes()[position].opened();
-        let is_oldest = position == inbox.link(from).start;
-        let oldest = if is_oldest { None } else { self.world.position_of(to, &input) };
-        let position = oldest.unwrap_or(position);
-        self.run.actions.push(Action::Handle(to, input));
-        self.world.deliver(to, position)?;
-        self.count_step(to, false);
-        Ok(())
+        self.take(to, self.world.arrival((to, position)), false)
     }
 
     fn next_turn(&self) -> Option<(u64, NodeId)> {
@@ -211,35 +206,36 @@ impl<'a> Schedule<'a> {
     fn take_turn(&mut self, node: NodeId) -> Result<(), ProcessMisuse> {
         let time = self.turns[node.index()].take();
         self.now = self.now.max(time.unwrap_or_default());
-        let input = if self.world.phase(node) == Phase::Inside {
-            Input::Release
+        let action = if self.world.phase(node) == Phase::Inside {
+            Action::Release(node)
         } else {
             self.profile.requests[node.index()] -= 1;
-            Input::Request
+            Action::Request(node)
         };
-        self.take(node, Action::Handle(node, input), true)
+        self.take(node, action, true)
     }
 
     fn time_out(&mut self) -> Result<(), ProcessMisuse> {
         let &(node, timer) = self.world.due_timers().choose(self.rng).expect("it is not at rest");
-        self.take(node, Action::Handle(node, Input::Timer(timer)), false)
+        self.take(node, Action::Timer(node, timer), false)
     }
 
     fn inject_fault(&mut self) -> Result<(), ProcessMisuse> {
-        let Some(action) = self.fault_schedule.next_fault(&self.world, self.busy, self.rng) else {
+        let Some(step) = self.fault_schedule.next_fault(&self.world, self.busy, self.rng) else {
             return Ok(());
         };
         // The end of a fault can be overtaken, as when a process that suspects has crashed.
-        let Some(outcome) = self.world.attempt(&action) else { return Ok(()) };
-        self.run.actions.push(action.clone());
+        let Some(outcome) = self.world.attempt(&step) else { return Ok(()) };
+        self.run.moves.push(step.clone());
         outcome?;
-        if let Action::Stop(node, _) = action {
+        let stop = step.fault.and_then(Fault::stop);
+        if let (Action::Change(Change::Process(node, _)), Some(_)) = (&step.action, stop) {
             self.turns[node.index()] = None;
         }
-        if matches!(action, Action::Stop(..) | Action::Split(_)) {
+        if stop.is_some() || step.fault == Some(Fault::Partition) {
             for loss in draw_exposed_losses(&self.world, self.rng) {
                 if self.world.attempt(&loss).is_some() {
-                    self.run.actions.push(loss);
+                    self.run.moves.push(loss);
                 }
             }
         }
@@ -249,24 +245,17 @@ impl<'a> Schedule<'a> {
         Ok(())
     }
 
-    fn take(
-        &mut self,
-        node: NodeId,
-        action: Action,
-        is_progress: bool,
-    ) -> Result<(), ProcessMisuse> {
-        let outcome = self.world.attempt(&action).expect("a schedule picks possible steps");
-        self.run.actions.push(action);
+    fn take(&mut self, node: NodeId, action: Next, is_progress: bool) -> Result<(), ProcessMisuse> {
+        // Of equal messages a replay delivers the oldest, and it must come to the same state.
+        let step = self.world.written(action).into();
+        let outcome = self.world.attempt(&step).expect("a schedule picks possible steps");
+        self.run.moves.push(step);
         outcome?;
-        self.count_step(node, is_progress);
-        Ok(())
-    }
-
-    fn count_step(&mut self, node: NodeId, is_progress: bool) {
         self.busy = node;
         self.steps_since_progress = if is_progress { 0 } else { self.steps_since_progress + 1 };
         self.fault_schedule.advance(is_progress);
         self.follow_up(node);
+        Ok(())
     }
 
     /// Gives a time to what `node` has just sent, and to its next request or release.

@@ -1,15 +1,17 @@
 //! Cuts a failing random run down to the steps that matter.
 
-use std::collections::HashSet;
-
-use mutexlab_core::{Input, NodeId, Phase};
+use mutexlab_core::NodeId;
 use mutexlab_harness::Verdict;
+use mutexlab_harness::faults::Change;
+use mutexlab_harness::trace::Action;
 
 use super::fault_mix::FaultMix;
 use super::schedule::Failure;
+use crate::fair_run::FairRun;
+use crate::fault::Fault;
 use crate::flood::Probe;
 use crate::liveness::{Liveness, liveness_of};
-use crate::model::{Action, Envelope, Execution, Fault, SentMessage, Setup, World, is_disrupted};
+use crate::model::{Execution, Move, Next, Rules, Setup, World, is_disrupted};
 
 /// Shrinking stops after it has replayed this many steps in all.
 const MAX_STEPS: usize = 3_000_000;
@@ -42,46 +44,45 @@ impl Shrinker<'_> {
     /// Tries without each request or fault, and without all the requests of its node. What they
     /// caused goes with them, and what they held up gets the chance to happen at the end.
     fn drop_requests_and_faults(&mut self) -> bool {
-        let is_request = |action: &Action| matches!(action, Action::Handle(_, Input::Request));
-        let before = self.best.actions.len();
+        let before = self.best.moves.len();
         for index in (0..before).rev() {
-            let Some(action) = self.best.actions.get(index).cloned() else { continue };
-            if is_request(&action) || action.fault().is_some() {
-                let _ = self.try_without(|_, other| *other == action, true)
+            let Some(step) = self.best.moves.get(index).cloned() else { continue };
+            if matches!(step.action, Action::Request(_)) || step.fault.is_some() {
+                let _ = self.try_without(|_, other| *other == step, true)
                     || self.try_without(|other, _| other == index, true);
             }
         }
-        self.best.actions.len() < before
+        self.best.moves.len() < before
     }
 
     /// Tries without stretches of steps, from half of the run down to single ones.
     fn drop_stretches(&mut self) -> bool {
-        let before = self.best.actions.len();
+        let before = self.best.moves.len();
         let mut length = before / 2;
         while length > 0 {
-            let mut end = self.best.actions.len();
+            let mut end = self.best.moves.len();
             while end > 0 {
                 let stretch = end.saturating_sub(length)..end;
                 self.try_without(|index, _| stretch.contains(&index), false);
-                end = stretch.start.min(self.best.actions.len());
+                end = stretch.start.min(self.best.moves.len());
             }
             length /= 2;
         }
-        self.best.actions.len() < before
+        self.best.moves.len() < before
     }
 
-    fn try_without(&mut self, goes: impl Fn(usize, &Action) -> bool, finish: bool) -> bool {
+    fn try_without(&mut self, goes: impl Fn(usize, &Move) -> bool, finish: bool) -> bool {
         if self.spent > MAX_STEPS {
             return false;
         }
-        let kept = self.best.actions.iter().enumerate().filter(|&(index, it)| !goes(index, it));
+        let kept = self.best.moves.iter().enumerate().filter(|&(index, it)| !goes(index, it));
         let mut candidate = Candidate::new(self.setup, self.faults, &self.best.absent);
-        kept.for_each(|(_, action)| candidate.offer(action));
+        kept.for_each(|(_, step)| candidate.offer(step));
         if finish {
-            candidate.finish(self.best.actions.len());
+            candidate.finish(self.best.moves.len());
         }
-        self.spent += self.best.actions.len();
-        if candidate.taken.len() >= self.best.actions.len() {
+        self.spent += self.best.moves.len();
+        if candidate.taken.len() >= self.best.moves.len() {
             return false;
         }
         let fails_alike = match self.failure {
@@ -98,7 +99,7 @@ impl Shrinker<'_> {
             }
         };
         if fails_alike {
-            self.best.actions = candidate.taken;
+            self.best.moves = candidate.taken;
         }
         fails_alike
     }
@@ -108,7 +109,7 @@ impl Shrinker<'_> {
 struct Candidate<'a> {
     world: World<'a, ()>,
     faults: FaultMix,
-    taken: Vec<Action>,
+    taken: Vec<Move>,
     violation: Option<Verdict>,
     /// The processes that are down and must restart.
     owed: Vec<NodeId>,
@@ -121,24 +122,24 @@ impl<'a> Candidate<'a> {
         Self { world, faults, taken: Vec::new(), violation, owed: Vec::new() }
     }
 
-    fn offer(&mut self, action: &Action) {
-        if self.violation.is_some() {
-            return;
+    fn offer(&mut self, step: &Move) {
+        let found = self.world.find(step).or_else(|| self.stand_in(step));
+        if let Some(action) = found.filter(|_| self.violation.is_none()) {
+            self.take(action, step.fault);
         }
-        // With fewer steps before it, a crash of the coordinator may fall on a node that is none.
-        if let Action::Stop(node, fault) = *action
-            && !self.faults.allows(fault, node, &self.world)
-        {
-            return;
+    }
+
+    fn take(&mut self, action: Next, fault: Option<Fault>) {
+        if let Action::Change(Change::Process(node, _)) = action {
+            // With fewer steps before it, a crash of the coordinator may fall on a node that is none.
+            if fault.is_some_and(|fault| !self.faults.allows(fault, node, &self.world)) {
+                return;
+            }
+            self.owed.retain(|&other| other != node);
+            self.owed.extend((fault == Some(Fault::Restart)).then_some(node));
         }
-        let action = self.adapt(action).unwrap_or_else(|| action.clone());
-        let Some(outcome) = self.world.attempt(&action) else { return };
-        match action {
-            Action::Stop(node, Fault::CrashRecovery) => self.owed.push(node),
-            Action::BringUp(node) => self.owed.retain(|&other| other != node),
-            _ => {}
-        }
-        self.taken.push(action);
+        self.taken.push(Move { action: self.world.written(action), fault });
+        let outcome = self.world.apply(action);
         if outcome.is_err() {
             self.violation = Some(Verdict::Misuse);
         } else if self.world.is_unsafe() {
@@ -147,35 +148,20 @@ impl<'a> Candidate<'a> {
     }
 
     /// With fewer steps before it, a message may hold other numbers. One of its kind stands in.
-    fn adapt(&self, action: &Action) -> Option<Action> {
-        let Action::Handle(to, input @ Input::Message(from, message)) = action else { return None };
-        let is_alike = |envelope: &Envelope<SentMessage>| {
-            let kind = envelope.message().map(|sent| sent.message.kind());
-            envelope.from == *from && kind == Some(message.kind())
-        };
-        let exact = self.world.position_of(*to, input);
-        Some(self.arrival(*to, exact.or_else(|| self.world.find_arrival(*to, is_alike))?))
+    fn stand_in(&self, step: &Move) -> Option<Next> {
+        let Action::Deliver((link, message)) = &step.action else { return None };
+        let alike = self.world.messages_on(*link, |it| it.kind() == message.kind()).next();
+        alike.map(Action::Deliver).filter(|action| self.world.is_possible(action))
     }
 
-    fn arrival(&self, to: NodeId, position: usize) -> Action {
-        Action::Handle(to, self.world.envelope((to, position)).opened())
-    }
-
-    /// Goes on with pending steps, until the run has `most` or goes round in circles.
+    /// Goes on by itself, until the run has `most` steps.
     fn finish(&mut self, most: usize) {
-        let mut seen = HashSet::new();
-        while self.violation.is_none() && self.taken.len() < most {
-            let world = &self.world;
-            let arrival = |to| Some(self.arrival(to, world.find_arrival(to, |_| true)?));
-            let release = |node| Action::Handle(node, Input::Release);
-            let timeout = |(node, timer)| Action::Handle(node, Input::Timer(timer));
-            let next = (NodeId::all(world.processes()).find_map(arrival))
-                .or_else(|| world.nodes_that_are(Phase::Inside).map(release).next())
-                .or_else(|| world.due_timers().pop().map(timeout));
-            match next {
-                Some(action) if seen.insert(world.fingerprint()) => self.offer(&action),
-                _ => break,
-            }
+        let mut run = FairRun::default();
+        while self.violation.is_none()
+            && self.taken.len() < most
+            && let Some(action) = run.next(&self.world)
+        {
+            self.take(action, None);
         }
     }
 

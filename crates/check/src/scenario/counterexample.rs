@@ -3,10 +3,10 @@
 use mutexlab_harness::{BadInput, Basis, Finding, Verdict, bad_input};
 
 use super::describe::{commented_out, not_repeated, numbered};
-use super::drain::Drain;
 use super::interpreter::Interpreter;
 use super::script::header;
 use crate::erased::AnyAlgorithm;
+use crate::fair_run::FairRun;
 use crate::finding::{nodes_in_words, untimed};
 use crate::flood::Flood;
 use crate::model::{Execution, Setup};
@@ -41,7 +41,7 @@ impl Counterexample {
         Self::replayed(algorithm, setup, run, at_least, max_bytes).unwrap_or_else(|why| {
             let story = format!("a run ended as `{at_least}`, but it cannot be shown: {why}");
             let finding = untimed(at_least, vec![], story);
-            Self { finding, steps: run.actions.len(), scenario: String::new(), is_flood: false }
+            Self { finding, steps: run.moves.len(), scenario: String::new(), is_flood: false }
         })
     }
 
@@ -54,7 +54,7 @@ impl Counterexample {
         max_bytes: usize,
     ) -> Result<Self, BadInput> {
         let mut interpreter = Interpreter::new(setup, &run.absent);
-        let steps = interpreter.describe_all(&run.actions)?;
+        let steps = interpreter.describe_all(&run.moves)?;
         let mut body = numbered(&steps, 0);
         let flood = interpreter.flood();
         let found =
@@ -83,9 +83,9 @@ impl Counterexample {
 impl Interpreter<'_> {
     /// The lines that settle a run that is `stuck`, and the finding after them.
     fn end(&mut self, stuck: &Finding, max_bytes: usize) -> Option<(String, Finding)> {
-        let (mut drain, mut shown, mut more) = (Drain::settle(), Vec::new(), 0);
-        while let Some(step) = drain.next_step(self) {
-            let described = self.describe(&step).ok()?;
+        let (mut run, mut shown, mut more) = (FairRun::default(), Vec::new(), 0);
+        while let Some(step) = self.next_of(&mut run) {
+            let described = self.describe(step).ok()?;
             if shown.len() < SHOWN_OF_THE_END { shown.push(described) } else { more += 1 }
         }
         if shown.is_empty() {

@@ -1,7 +1,5 @@
 //! Takes the steps that a search found, and says what each one did.
 
-use mutexlab_core::{Input, NodeId};
-use mutexlab_harness::faults::Transition;
 use mutexlab_harness::trace::{Cause, Step};
 use mutexlab_harness::{BadInput, bad_input, names};
 use mutexlab_text::layout;
@@ -9,8 +7,8 @@ use mutexlab_text::layout::Align;
 
 use super::interpreter::Interpreter;
 use super::recorder::Recorder;
-use super::statement::{Command, Verb};
-use crate::model::{Action, transition_up};
+use crate::fault::Fault;
+use crate::model::{Move, Next};
 
 /// How much is shown of what one step did, in characters.
 const SHOWN_OF_A_STEP: usize = 2_000;
@@ -22,24 +20,23 @@ pub(super) struct DescribedStep {
 }
 
 impl Interpreter<'_> {
-    pub fn describe_all(&mut self, actions: &[Action]) -> Result<Vec<DescribedStep>, BadInput> {
-        let describe = |action: &Action| {
-            let step = self.spell(action).ok_or_else(not_repeated)?;
-            let mut described = self.describe(&step)?;
-            if let Action::EarlyTimer(..) = action {
+    pub fn describe_all(&mut self, moves: &[Move]) -> Result<Vec<DescribedStep>, BadInput> {
+        let describe = |step: &Move| {
+            let mut described = self.describe(self.world.find(step).ok_or_else(not_repeated)?)?;
+            if step.fault == Some(Fault::EarlyTimer) {
                 let separator = if described.effects.is_empty() { "" } else { "; " };
                 described.effects = format!("too early{separator}{}", described.effects);
             }
             Ok(described)
         };
-        actions.iter().map(describe).collect()
+        moves.iter().map(describe).collect()
     }
 
-    pub fn describe(&mut self, step: &Command) -> Result<DescribedStep, BadInput> {
+    pub fn describe(&mut self, action: Next) -> Result<DescribedStep, BadInput> {
         self.check_length()?;
         let seen = &self.world.observer;
         let (steps, entries) = (seen.steps.len(), seen.entries.len());
-        self.perform(step).map_err(|_| not_repeated())?;
+        let step = self.take(action)?;
         let seen = &self.world.observer;
         let mut effects: Vec<String> =
             seen.steps[steps..].iter().flat_map(|it| seen.describe_messages(it)).collect();
@@ -53,38 +50,7 @@ impl Interpreter<'_> {
         }
         // Only a diagram needs the states, and they may grow with every step.
         self.world.observer.steps[steps..].iter_mut().for_each(|it| it.state = String::new());
-        Ok(DescribedStep { step: step.to_string(), effects })
-    }
-
-    pub fn spell(&self, action: &Action) -> Option<Command> {
-        let at = |verb, node: NodeId| Command::At(verb, node.into());
-        Some(match *action {
-            Action::Handle(node, Input::Request) => at(Verb::Request, node),
-            Action::Handle(node, Input::Release) => at(Verb::Release, node),
-            Action::Withdraw(node) => at(Verb::Withdraw, node),
-            Action::Handle(node, Input::Timer(timer)) | Action::EarlyTimer(node, timer) => {
-                Command::Timer(node.into(), Some(timer))
-            }
-            Action::Handle(node, ref input) => {
-                self.name((node, self.world.position_of(node, input)?))
-            }
-            Action::Lose(node, ref input) | Action::LoseExposed(node, ref input) => {
-                Command::Lose(self.selector((node, self.world.position_in_flight(node, input)?)))
-            }
-            Action::Suspect(link) => {
-                Command::Suspect { peer: link.from.into(), by: link.to.into() }
-            }
-            Action::Trust(link) => Command::Trust { peer: link.from.into(), by: link.to.into() },
-            Action::Split(side) => {
-                Command::Split(side.members().into_iter().map(Into::into).collect())
-            }
-            Action::Reunite => Command::Reunite,
-            Action::Stop(node, fault) => at(Verb::Transit(fault.transition()), node),
-            Action::Resume(node) => at(Verb::Transit(Transition::Resume), node),
-            Action::BringUp(node) => {
-                at(Verb::Transit(transition_up(self.world.status(node))), node)
-            }
-        })
+        Ok(DescribedStep { step, effects })
     }
 }
 

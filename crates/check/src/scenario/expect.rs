@@ -6,6 +6,7 @@ use mutexlab_harness::{Error, Finding, Verdict, names};
 
 use super::interpreter::Interpreter;
 use super::statement::{Expectation, kind_word};
+use crate::model::Rules;
 
 /// Returns an [`Error::Expectation`] made from a format string.
 macro_rules! unmet {
@@ -70,8 +71,11 @@ impl Interpreter<'_> {
     }
 
     fn traffic(&self) -> String {
-        let steps =
-            self.world.oldest_first().into_iter().map(|place| format!("`{}`", self.name(place)));
+        let steps = self
+            .world
+            .oldest_first()
+            .into_iter()
+            .map(|place| format!("`{}`", self.line(self.world.arrival(place))));
         match self.world.in_flight() {
             0 => "nothing is".to_owned(),
             _ => format!("what is pending is {}", names::in_words(steps)),

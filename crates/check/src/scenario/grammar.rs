@@ -1,10 +1,12 @@
 //! Reads commands and expectations from the words of a line.
 
 use mutexlab_core::{NodeId, Phase, Regions, Timer};
+use mutexlab_harness::faults::{Change, Link, Notice};
 use mutexlab_harness::setting::{Geography, Target};
+use mutexlab_harness::trace::Action;
 use mutexlab_harness::{BadInput, bad_input, names, refuse};
 
-use super::statement::{Command, Expectation, Selector, Verb, kind_word};
+use super::statement::{Command, Expectation, Selector, kind_word};
 use super::words::Words;
 
 const EXPECTATIONS: [&str; 12] = [
@@ -24,42 +26,38 @@ const EXPECTATIONS: [&str; 12] = [
 
 impl Words {
     pub fn commands(&mut self, keyword: &str) -> Result<Vec<Command>, BadInput> {
+        let step = Command::Step;
         let one = match keyword {
             "deliver" if self.is_just_all() => Command::DeliverAll,
-            "deliver" => Command::Deliver(self.selector()?),
-            "lose" => Command::Lose(self.selector()?),
+            "deliver" => step(Action::Deliver(self.selector()?)),
+            "lose" => step(Action::Lose(self.selector()?)),
             "settle" => Command::Settle,
-            "timer" => {
-                Command::Timer(self.target()?, self.take(|word| word.parse().ok().map(Timer)))
-            }
+            "timer" => match (self.target()?, self.number()) {
+                (node, Ok(timer)) => step(Action::Timer(node, Timer(timer))),
+                (node, Err(_)) => Command::OnlyTimer(node),
+            },
             "notify" => {
                 let node = self.target()?;
                 self.skip(&["about", "of"]);
                 Command::Notify { node, about: self.maybe_target() }
             }
-            "suspect" => {
-                self.peer_and_observer().map(|(peer, by)| Command::Suspect { peer, by })?
-            }
-            "trust" => self.peer_and_observer().map(|(peer, by)| Command::Trust { peer, by })?,
-            "cut" => self.link().map(|(from, to)| Command::Cut(from, to))?,
+            "suspect" => step(Action::Hear(self.peer_and_observer()?, Notice::Suspect)),
+            "trust" => step(Action::Hear(self.peer_and_observer()?, Notice::Trust)),
+            "cut" => step(Action::Change(Change::Cut(self.link()?))),
             "heal" if self.rest.is_empty() || self.is_just_all() => Command::HealAll,
-            "heal" => self.link().map(|(from, to)| Command::Heal(from, to))?,
+            "heal" => step(Action::Change(Change::Heal(self.link()?))),
             "split" => Command::Split(self.targets()?),
-            "reunite" => Command::Reunite,
+            "reunite" => step(Action::Reunite),
             "partition" => self.partition()?,
-            "release" if self.rest.is_empty() => Command::At(Verb::Release, Target::Holder),
+            "release" if self.rest.is_empty() => step(Action::Release(Target::Holder)),
             verb => {
-                let verb = match verb {
-                    "request" => Verb::Request,
-                    "release" => Verb::Release,
-                    "withdraw" => Verb::Withdraw,
-                    transition => Verb::Transit(transition.parse()?),
+                let at = |node| match verb {
+                    "request" => Ok(Action::Request(node)),
+                    "release" => Ok(Action::Release(node)),
+                    "withdraw" => Ok(Action::Withdraw(node)),
+                    transition => Ok(Action::Change(Change::Process(node, transition.parse()?))),
                 };
-                return Ok(self
-                    .targets()?
-                    .into_iter()
-                    .map(|node| Command::At(verb, node))
-                    .collect());
+                return self.targets()?.into_iter().map(|node| at(node).map(step)).collect();
             }
         };
         Ok(vec![one])
@@ -135,11 +133,11 @@ impl Words {
         if self.skip(&["nobody", "none"]) { Ok(Vec::new()) } else { self.targets() }
     }
 
-    fn link(&mut self) -> Result<(Target, Target), BadInput> {
+    fn link(&mut self) -> Result<Link<Target>, BadInput> {
         self.skip(&["from"]);
         let from = self.target()?;
         self.skip(&["to", "/"]);
-        Ok((from, self.target()?))
+        Ok(Link { from, to: self.target()? })
     }
 
     fn end_of_link(&mut self) -> Result<Option<Target>, BadInput> {
@@ -165,12 +163,12 @@ impl Words {
     }
 
     /// `1 at 0`. The word between is needed, since either order could be meant without it.
-    fn peer_and_observer(&mut self) -> Result<(Target, Target), BadInput> {
+    fn peer_and_observer(&mut self) -> Result<Link<Target>, BadInput> {
         let peer = self.target()?;
         if !self.skip(&["at", "by"]) {
             return Err(self.unexpected("`at`"));
         }
-        Ok((peer, self.target()?))
+        Ok(Link { from: peer, to: self.target()? })
     }
 
     fn is_just_all(&mut self) -> bool {

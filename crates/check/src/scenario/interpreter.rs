@@ -1,12 +1,11 @@
 //! The state of a replay, and the processes that a scenario's names stand for in it.
 
 use mutexlab_core::{NodeId, Phase};
-use mutexlab_harness::faults::{Link, Status};
 use mutexlab_harness::setting::Target;
 use mutexlab_harness::{BadInput, bad_input, refuse};
 
 use super::recorder::Recorder;
-use crate::model::{ProcessMisuse, Setup, World};
+use crate::model::{ProcessMisuse, Rules, Setup, World};
 
 /// The most steps in one replay.
 const MAX_STEPS: usize = 100_000;
@@ -68,17 +67,5 @@ impl<'a> Interpreter<'a> {
 
     pub fn resolve_all(&self, targets: &[Target]) -> Result<Vec<NodeId>, BadInput> {
         targets.iter().map(|&target| self.resolve(target)).collect()
-    }
-
-    pub fn link(&self, from: Target, to: Target) -> Result<Link, BadInput> {
-        let link = Link { from: self.resolve(from)?, to: self.resolve(to)? };
-        if link.from == link.to {
-            refuse!("it names node {} twice", link.to);
-        }
-        Ok(link)
-    }
-
-    pub fn is_paused(&self, node: NodeId) -> bool {
-        self.world.status(node) == Status::Paused
     }
 }

@@ -18,8 +18,6 @@
 
 mod counterexample;
 mod describe;
-mod drain;
-mod enabled;
 mod expect;
 mod grammar;
 mod interpreter;
@@ -28,6 +26,7 @@ mod next;
 mod outlook;
 mod parse;
 mod perform;
+mod reasons;
 mod recorder;
 mod replay;
 mod script;
@@ -38,7 +37,7 @@ mod unfold;
 mod words;
 
 pub use counterexample::Counterexample;
-pub use next::{NextStep, StepKind};
+pub use next::NextStep;
 pub use outlook::Outlook;
 pub use script::Scenario;
 pub use unfold::Unfolded;

@@ -68,12 +68,8 @@ impl Scenario {
         let Some((run, _)) = found.violation else {
             return Ok(Outlook::NothingFound { states: found.states, covered: found.covered });
         };
-        let mut lines = Vec::new();
-        for action in &run.actions {
-            let step = interpreter.spell(action).ok_or_else(not_repeated)?;
-            interpreter.perform(&step)?;
-            lines.push(step.to_string());
-        }
+        let take = |step| interpreter.take(interpreter.world.find(step).ok_or_else(not_repeated)?);
+        let lines = run.moves.iter().map(take).collect::<Result<_, _>>()?;
         Ok(Outlook::GoesWrong { finding: interpreter.finding().ok_or_else(not_repeated)?, lines })
     }
 }

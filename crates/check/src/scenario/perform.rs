@@ -1,83 +1,77 @@
-//! Carries out a scenario's commands.
+//! Finds the steps that a scenario's commands stand for, and takes them.
 
 use mutexlab_core::{NodeId, Timer};
-use mutexlab_harness::faults::{Change, Link, Notice};
+use mutexlab_harness::faults::{Change, Link};
 use mutexlab_harness::setting::Target;
-use mutexlab_harness::trace::Cause;
-use mutexlab_harness::{BadInput, Network, bad_input, names, refuse};
+use mutexlab_harness::trace::{Action, Side};
+use mutexlab_harness::{BadInput, bad_input, names, refuse};
 
-use super::drain::Drain;
 use super::interpreter::Interpreter;
-use super::statement::{Command, Selector, Verb};
-use crate::model::{
-    Cluster, Disruption, Envelope, InboxPosition, ProcessMisuse, SentMessage, Side, is_split,
-};
+use super::statement::{Command, Selector};
+use crate::fair_run::FairRun;
+use crate::model::{InboxPosition, Next, Rules};
 
 impl Interpreter<'_> {
-    pub fn perform(&mut self, step: &Command) -> Result<(), BadInput> {
-        if step.is_single() {
-            self.world.observer.taken.push(step.to_string());
-        }
-        match *step {
-            Command::At(verb, node) => self.act(verb, self.resolve(node)?),
-            Command::Deliver(ref selector) if selector.is_single() => {
-                self.deliver(self.oldest(selector)?)
+    pub fn perform(&mut self, command: &Command) -> Result<(), BadInput> {
+        let actions = match *command {
+            Command::DeliverAll => return self.follow(FairRun::of_deliveries()),
+            Command::Settle => return self.follow(FairRun::default()),
+            Command::Step(ref action) if !command.is_single() => return self.take_for_each(action),
+            Command::Step(ref action) => vec![self.locate(action)?],
+            Command::OnlyTimer(node) => vec![self.only_timer(self.resolve(node)?)?],
+            Command::Notify { node, about } => vec![self.notice(self.resolve(node)?, about)?],
+            Command::Split(ref members) => vec![self.split(&self.resolve_all(members)?)?],
+            Command::Partition(ref sides) => self.cuts(sides)?,
+            Command::HealAll => {
+                self.world.faults().cuts().map(Change::Heal).map(Action::Change).collect()
             }
-            Command::Lose(ref selector) if selector.is_single() => {
-                let (to, position) = self.oldest(selector)?;
-                self.world.lose(to, position);
-                Ok(())
-            }
-            Command::Deliver(ref selector) => self.each_selected(selector, Command::Deliver),
-            Command::Lose(ref selector) => self.each_selected(selector, Command::Lose),
-            Command::DeliverAll => self.follow(Drain::deliver_all()),
-            Command::Settle => self.follow(Drain::settle()),
-            Command::Timer(node, timer) => self.fire(self.resolve(node)?, timer),
-            Command::Notify { node, about } => self.notify(self.resolve(node)?, about),
-            Command::Suspect { peer, by } => self.suspect(self.link(peer, by)?, Notice::Suspect),
-            Command::Trust { peer, by } => self.suspect(self.link(peer, by)?, Notice::Trust),
-            Command::Cut(from, to) => self.link(from, to).map(|link| self.apply(Change::Cut(link))),
-            Command::Heal(from, to) => self.heal(self.link(from, to)?),
-            Command::HealAll => Vec::from_iter(self.world.faults().cuts())
-                .into_iter()
-                .try_for_each(|it| self.heal(it)),
-            Command::Partition(ref sides) => self.partition(sides),
-            Command::Split(ref members) => self.split(&self.resolve_all(members)?),
-            Command::Reunite if is_split(self.world.faults()) => {
-                self.disrupt(Disruption::Reunite);
-                Ok(())
-            }
-            Command::Reunite => refuse!("no link is cut"),
-        }
+        };
+        self.world.observer.taken.push(command.to_string());
+        actions.into_iter().try_for_each(|action| self.apply(action))
     }
 
-    fn record(&mut self, outcome: Result<(), ProcessMisuse>) {
+    /// Takes one step, and returns its line.
+    pub fn take(&mut self, action: Next) -> Result<String, BadInput> {
+        let line = self.line(action);
+        self.world.observer.taken.push(line.clone());
+        self.apply(action).map_err(|error| error.within(format_args!("`{line}`")))?;
+        Ok(line)
+    }
+
+    fn apply(&mut self, action: Next) -> Result<(), BadInput> {
+        if !self.world.is_possible(&action) {
+            return Err(self.why_not(action));
+        }
+        self.world.observer.is_early = self.world.is_early(&action);
+        let outcome = self.world.apply(action);
         self.misuse = self.misuse.take().or(outcome.err());
+        Ok(())
     }
 
-    fn happen(&mut self, node: NodeId, cause: Cause) {
-        let outcome = self.world.happen(node, cause);
-        self.record(outcome);
+    /// The next step of `run`. After a misuse there is none.
+    pub fn next_of(&self, run: &mut FairRun) -> Option<Next> {
+        self.misuse.is_none().then(|| run.next(&self.world)).flatten()
     }
 
-    fn apply(&mut self, change: Change) {
-        self.disrupt(Disruption::Change(change));
-    }
-
-    fn disrupt(&mut self, disruption: Disruption) {
-        let outcome = self.world.disrupt(disruption);
-        self.record(outcome);
-    }
-
-    fn act(&mut self, verb: Verb, node: NodeId) -> Result<(), BadInput> {
-        self.allow(verb, node)?;
-        match verb {
-            Verb::Request => self.happen(node, Cause::Request),
-            Verb::Release => self.happen(node, Cause::Release),
-            Verb::Withdraw => self.happen(node, Cause::Withdraw),
-            Verb::Transit(transition) => self.apply(Change::Process(node, transition)),
+    fn follow(&mut self, mut run: FairRun) -> Result<(), BadInput> {
+        while let Some(action) = self.next_of(&mut run) {
+            self.check_length()?;
+            self.take(action)?;
         }
         Ok(())
+    }
+
+    /// `action` with the oldest message that fits.
+    fn locate(&self, action: &Action<Selector, Target>) -> Result<Next, BadInput> {
+        let action = action.clone().try_map(|it| self.oldest(&it), |it| self.resolve(it))?;
+        match action {
+            Action::Hear(link, _) | Action::Change(Change::Cut(link) | Change::Heal(link))
+                if link.from == link.to =>
+            {
+                refuse!("it names node {} twice", link.to)
+            }
+            _ => Ok(action),
+        }
     }
 
     fn oldest(&self, selector: &Selector) -> Result<InboxPosition, BadInput> {
@@ -85,96 +79,41 @@ impl Interpreter<'_> {
         oldest.ok_or_else(|| bad_input!("no such message is in flight"))
     }
 
-    /// Takes `step` for each message that fits `selector` now.
-    fn each_selected(
-        &mut self,
-        selector: &Selector,
-        step: fn(Selector) -> Command,
-    ) -> Result<(), BadInput> {
+    /// Takes `action` for each message that fits it now.
+    fn take_for_each(&mut self, action: &Action<Selector, Target>) -> Result<(), BadInput> {
+        let (Action::Deliver(selector) | Action::Lose(selector)) = action else { return Ok(()) };
         self.oldest(selector)?;
         for _ in 0..self.select(selector)?.len() {
             // Positions shift, but what a step sends is younger than all that was there before.
-            match self.select(selector)?.first() {
-                Some(&oldest) if self.misuse.is_none() => {
-                    self.perform(&step(self.selector(oldest)))?
-                }
-                _ => break,
-            }
+            let Some(step) = self.locate(action).ok().filter(|_| self.misuse.is_none()) else {
+                break;
+            };
+            self.world.observer.taken.push(self.line(step));
+            self.apply(step)?;
         }
         Ok(())
     }
 
-    fn deliver(&mut self, place @ (to, position): InboxPosition) -> Result<(), BadInput> {
-        self.require_running(to)?;
-        if !self.can_arrive(place) {
-            let from = self.world.envelope(place).from;
-            let first = (to, self.world.inbox(to).link(from).start);
-            let fifo = self.world.setup.network == Network::Fifo;
-            let rule = if fifo { "the link is FIFO" } else { "notices keep their place" };
-            refuse!("{rule}, so `{}` comes first", self.name(first));
-        }
-        let outcome = self.world.deliver(to, position);
-        self.record(outcome);
-        Ok(())
-    }
-
-    fn notify(&mut self, node: NodeId, about: Option<Target>) -> Result<(), BadInput> {
+    /// A notice that can reach `node`, or else one that is held up.
+    fn notice(&self, node: NodeId, about: Option<Target>) -> Result<Next, BadInput> {
         let about = about.map(|peer| self.resolve(peer)).transpose()?;
-        let fits = |envelope: &Envelope<SentMessage>| {
-            envelope.is_notice() && about.is_none_or(|peer| peer == envelope.from)
-        };
-        let held_up = || self.world.inbox(node).envelopes().iter().position(fits);
-        match self.world.find_arrival(node, fits).or_else(held_up) {
-            Some(position) => self.deliver((node, position)),
-            None => refuse!("the detector has no such notice for node {node}"),
-        }
+        let all =
+            (0..self.world.inbox(node).envelopes().len()).map(|it| self.world.arrival((node, it)));
+        let fits = |it: &Next| matches!(it, Action::Hear(link, _) if about.is_none_or(|it| it == link.from));
+        let notice = all.filter(fits).min_by_key(|notice| !self.world.is_possible(notice));
+        notice.ok_or_else(|| bad_input!("the detector has no such notice for node {node}"))
     }
 
-    fn fire(&mut self, node: NodeId, timer: Option<Timer>) -> Result<(), BadInput> {
-        self.require_running(node)?;
-        let running = self.world.timers().of(node).into_iter();
-        let fitting: Vec<Timer> = running.filter(|&it| timer.is_none_or(|t| t == it)).collect();
-        match fitting[..] {
-            [] => refuse!("node {node} has no such timer running"),
-            [timer] => {
-                let step = self.world.observer.steps.len();
-                let is_early = !self.world.due_timers_despite_pauses().contains(&(node, timer));
-                self.happen(node, Cause::Timer(timer));
-                self.world.observer.steps[step].is_early = is_early;
-            }
-            _ => {
-                let numbers = names::in_words(fitting.iter().map(|timer| timer.0));
-                refuse!("node {node} has timers {numbers} running; say which");
-            }
+    fn only_timer(&self, node: NodeId) -> Result<Next, BadInput> {
+        let timers = self.world.timers().of(node);
+        if timers.len() > 1 {
+            let numbers = names::in_words(timers.iter().map(|timer| timer.0));
+            refuse!("node {node} has timers {numbers} running; say which");
         }
-        Ok(())
+        Ok(Action::Timer(node, timers.first().copied().unwrap_or(Timer(0))))
     }
 
-    fn suspect(
-        &mut self,
-        link @ Link { from: peer, to: by }: Link,
-        notice: Notice,
-    ) -> Result<(), BadInput> {
-        self.require_running(by)?;
-        match (self.world.faults().is_suspected(link), notice) {
-            (true, Notice::Suspect) => refuse!("node {by} already suspects node {peer}"),
-            (false, Notice::Trust) => refuse!("node {by} does not suspect node {peer}"),
-            _ => {}
-        }
-        let outcome = self.world.hear(link, notice);
-        self.record(outcome);
-        Ok(())
-    }
-
-    fn heal(&mut self, link: Link) -> Result<(), BadInput> {
-        if !self.world.faults().is_cut(link) {
-            refuse!("the link from {} to {} is not cut", link.from, link.to);
-        }
-        self.apply(Change::Heal(link));
-        Ok(())
-    }
-
-    fn partition(&mut self, sides: &[Vec<Target>]) -> Result<(), BadInput> {
+    fn cuts(&self, sides: &[Vec<Target>]) -> Result<Vec<Next>, BadInput> {
         let sides =
             sides.iter().map(|side| self.resolve_all(side)).collect::<Result<Vec<_>, _>>()?;
         for (index, side) in sides.iter().enumerate() {
@@ -183,23 +122,13 @@ impl Interpreter<'_> {
             }
         }
         let links = Link::across(&sides, self.world.processes());
-        links.into_iter().for_each(|link| self.apply(Change::Cut(link)));
-        Ok(())
+        Ok(links.into_iter().map(Change::Cut).map(Action::Change).collect())
     }
 
-    fn split(&mut self, members: &[NodeId]) -> Result<(), BadInput> {
+    fn split(&self, members: &[NodeId]) -> Result<Next, BadInput> {
         if NodeId::all(self.world.processes()).all(|node| members.contains(&node)) {
             refuse!("it leaves nobody on the other side");
         }
-        self.disrupt(Disruption::Split(Side::of(members.iter().copied())));
-        Ok(())
-    }
-
-    fn follow(&mut self, mut drain: Drain) -> Result<(), BadInput> {
-        while let Some(step) = drain.next_step(self) {
-            self.check_length()?;
-            self.perform(&step)?;
-        }
-        Ok(())
+        Ok(Action::Split(Side::of(members.iter().copied())))
     }
 }

@@ -24,6 +24,8 @@ pub(super) struct Recorder {
     pub taken: Vec<String>,
     /// The lines of the notes before the first step.
     pub opening_notes: String,
+    /// Whether the next step is a timeout that the timing assumption holds back.
+    pub is_early: bool,
     keeps_views: bool,
     inside: Vec<NodeId>,
     sending: Vec<MessageIndex>,
@@ -76,6 +78,7 @@ impl Observer for Recorder {
         self.text_bytes += state.len();
         self.steps.push(Step {
             choices: self.taken.len(),
+            is_early: mem::take(&mut self.is_early),
             timers: mem::take(&mut self.timers),
             sent: mem::take(&mut self.sending),
             state,

@@ -1,16 +1,15 @@
 //! Runs a scenario on an algorithm.
 
-use mutexlab_harness::trace::Trace;
+use mutexlab_harness::faults::{Change, Notice};
+use mutexlab_harness::trace::{Action, Trace};
 use mutexlab_harness::{BadInput, Error, Finding, bad_input, refuse};
 
 use super::interpreter::Interpreter;
-use super::next::StepKind;
 use super::recorder::Recorder;
 use super::script::{NumberedStatement, Scenario};
 use super::statement::{Command, Expectation, Statement};
-use crate::clocked::Timing;
 use crate::erased::{AnyAlgorithm, AnyProcess};
-use crate::model::Setup;
+use crate::model::{Setup, Timing};
 
 impl Scenario {
     /// Takes the steps on `algorithm`, and judges the run. A violation is the trace's finding.
@@ -123,14 +122,13 @@ fn play(interpreter: &mut Interpreter, statement: &Statement) -> Result<(), Erro
 
 fn impossible(interpreter: &Interpreter, step: &Command, why: &BadInput) -> BadInput {
     const SHOWN: usize = 20;
-    // Any timer may run out in a scenario.
-    let is_listed = |kind: StepKind| match kind {
-        StepKind::EarlyTimer(..) => true,
-        StepKind::Trust(_) | StepKind::Heal(_) => false,
-        _ => !kind.is_fault(),
-    };
     let mut possible = interpreter.next_steps();
-    possible.retain(|step| is_listed(step.kind));
+    possible.retain(|step| match step.action {
+        // Any timer may run out in a scenario.
+        Action::Timer(..) => true,
+        Action::Hear(_, Notice::Trust) | Action::Change(Change::Heal(_)) => false,
+        _ => !step.is_fault,
+    });
     let mut lines: Vec<String> = possible.iter().take(SHOWN).map(|it| it.line.clone()).collect();
     if possible.len() > SHOWN {
         lines.push(format!("and {} more", possible.len() - SHOWN));

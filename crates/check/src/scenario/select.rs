@@ -3,8 +3,8 @@
 use mutexlab_harness::BadInput;
 
 use super::interpreter::Interpreter;
-use super::statement::{Command, Selector, kind_word};
-use crate::model::{Envelope, InboxPosition, SentMessage};
+use super::statement::{Selector, kind_word};
+use crate::model::{Envelope, InboxPosition, Next, SentMessage};
 
 impl Interpreter<'_> {
     /// The messages in flight that fit, oldest first.
@@ -23,28 +23,13 @@ impl Interpreter<'_> {
         Ok(self.world.oldest_first().into_iter().filter(fits).skip(selector.skip).collect())
     }
 
-    pub fn can_arrive(&self, (to, position): InboxPosition) -> bool {
-        let inbox = self.world.inbox(to);
-        !self.is_paused(to) && inbox.can_arrive(position, self.world.setup.network)
-    }
-
-    /// What can arrive now, oldest first.
-    pub fn arrivals(&self) -> impl Iterator<Item = InboxPosition> {
-        self.world.oldest_first().into_iter().filter(|&place| self.can_arrive(place))
-    }
-
-    /// The step that delivers the envelope at `place`.
-    pub fn name(&self, place @ (to, _): InboxPosition) -> Command {
-        match self.world.envelope(place) {
-            notice if notice.is_notice() => {
-                Command::Notify { node: to.into(), about: Some(notice.from.into()) }
-            }
-            _ => Command::Deliver(self.selector(place)),
-        }
+    /// The line that stands for `action`.
+    pub fn line(&self, action: Next) -> String {
+        action.map(|place| self.selector(place)).to_string()
     }
 
     /// What picks the message at `place`, and no other.
-    pub fn selector(&self, place @ (to, position): InboxPosition) -> Selector {
+    fn selector(&self, place @ (to, position): InboxPosition) -> Selector {
         let kind_of =
             |it: &Envelope<SentMessage>| it.message().map(|sent| kind_word(sent.message.kind()));
         let (envelope, inbox) = (self.world.envelope(place), self.world.inbox(to));

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use mutexlab_core::{Phase, Timer};
+use mutexlab_core::Phase;
 use mutexlab_harness::Verdict;
-use mutexlab_harness::faults::Transition;
 use mutexlab_harness::setting::Target;
+use mutexlab_harness::trace::Action;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Statement {
@@ -15,59 +15,35 @@ pub(super) enum Statement {
     Note(String),
 }
 
-/// Something that happens.
+/// Something that happens: a step as it is typed, or a short way to say one step or several.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Command {
-    At(Verb, Target),
-    Deliver(Selector),
-    Lose(Selector),
+    Step(Action<Selector, Target>),
     /// Deliver until nothing is in flight.
     DeliverAll,
     /// Deliver, release and run out timers until nothing new happens.
     Settle,
-    Timer(Target, Option<Timer>),
+    /// The one timer of this process runs out.
+    OnlyTimer(Target),
     /// The perfect detector's next notice reaches `node`.
     Notify {
         node: Target,
         about: Option<Target>,
     },
-    /// The detector at `by` suspects `peer`, rightly or not.
-    Suspect {
-        peer: Target,
-        by: Target,
-    },
-    Trust {
-        peer: Target,
-        by: Target,
-    },
-    Cut(Target, Target),
-    Heal(Target, Target),
     HealAll,
     Partition(Vec<Vec<Target>>),
-    /// These are cut off from the rest, and each side suspects the other.
     Split(Vec<Target>),
-    /// Every cut ends, and so does the suspicion across it.
-    Reunite,
 }
 
 impl Command {
     /// Whether it is one step, and does not stand for as many as it takes.
     pub fn is_single(&self) -> bool {
         match self {
-            Self::Deliver(selector) | Self::Lose(selector) => selector.is_single(),
+            Self::Step(Action::Deliver(it) | Action::Lose(it)) => it.from.and(it.to).is_some(),
             Self::DeliverAll | Self::Settle => false,
             _ => true,
         }
     }
-}
-
-/// A step that concerns one process and needs nothing more said.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Verb {
-    Request,
-    Release,
-    Withdraw,
-    Transit(Transition),
 }
 
 /// Picks among the messages in flight. An end that is `None` stands for `all`.
@@ -78,12 +54,6 @@ pub(super) struct Selector {
     pub kind: Option<String>,
     /// How many older messages that fit to pass over.
     pub skip: usize,
-}
-
-impl Selector {
-    pub fn is_single(&self) -> bool {
-        self.from.is_some() && self.to.is_some()
-    }
 }
 
 /// Something that must hold at this point.
@@ -103,17 +73,6 @@ pub(super) enum Expectation {
     Verdict(Verdict),
 }
 
-impl fmt::Display for Verb {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Request => f.write_str("request"),
-            Self::Release => f.write_str("release"),
-            Self::Withdraw => f.write_str("withdraw"),
-            Self::Transit(transition) => transition.fmt(f),
-        }
-    }
-}
-
 impl fmt::Display for Selector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let end = |end: Option<Target>| end.map_or("all".to_owned(), |end| end.to_string());
@@ -131,22 +90,14 @@ impl fmt::Display for Selector {
 impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::At(verb, node) => write!(f, "{verb} {node}"),
-            Self::Deliver(selector) => write!(f, "deliver {selector}"),
-            Self::Lose(selector) => write!(f, "lose {selector}"),
+            Self::Step(action) => action.fmt(f),
             Self::DeliverAll => f.write_str("deliver all"),
             Self::Settle => f.write_str("settle"),
-            Self::Timer(node, None) => write!(f, "timer {node}"),
-            Self::Timer(node, Some(timer)) => write!(f, "timer {node} ({})", timer.0),
+            Self::OnlyTimer(node) => write!(f, "timer {node}"),
             Self::Notify { node, about: None } => write!(f, "notify {node}"),
             Self::Notify { node, about: Some(peer) } => write!(f, "notify {node} about {peer}"),
-            Self::Suspect { peer, by } => write!(f, "suspect {peer} at {by}"),
-            Self::Trust { peer, by } => write!(f, "trust {peer} at {by}"),
-            Self::Cut(from, to) => write!(f, "cut {from} -> {to}"),
-            Self::Heal(from, to) => write!(f, "heal {from} -> {to}"),
             Self::HealAll => f.write_str("heal all"),
             Self::Split(members) => write!(f, "split {}", side(members)),
-            Self::Reunite => f.write_str("reunite"),
             Self::Partition(sides) => {
                 write!(
                     f,

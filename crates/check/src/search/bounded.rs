@@ -220,7 +220,7 @@ impl<'a> Layered<'a> {
             Some(world) => world.copy(()),
             None => World::started(&self.space.setup, &run.absent)?,
         };
-        world.follow(&run.actions)?;
+        world.follow(&run.moves)?;
         let liveness = liveness_of(&world, Liveness::share_of(self.budget.bytes));
         Some(matches!(liveness, Liveness::Stuck(..)))
     }

@@ -5,6 +5,7 @@
 //! [`bounded`] search. All work on [`packed`](crate::packed) states.
 
 mod bounded;
+mod candidates;
 mod class;
 mod exhaustive;
 mod faults;

@@ -48,7 +48,7 @@ pub(super) fn run_to_flood(space: &Space, budget: &Budget) -> Option<Execution> 
     while (id as usize) < tree.states.len().min(PROBED_STATES) && spent < PROBED_STEPS {
         let run = tree.run_to(id, None);
         let mut world = World::started(&space.setup, &run.absent)?;
-        world.follow(&run.actions)?;
+        world.follow(&run.moves)?;
         if Probe::THOROUGH.run(&world, &mut spent).is_some() {
             return Some(run);
         }

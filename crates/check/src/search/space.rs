@@ -4,12 +4,14 @@ use std::sync::Mutex;
 
 use mutexlab_core::{NodeId, Phase};
 use mutexlab_harness::faults::{FaultState, Status};
+use mutexlab_harness::trace::{Action, Side};
 use mutexlab_harness::{BadInput, Overlap, refuse};
 
-use super::faults::Packed;
+use super::candidates::candidates;
 use crate::erased::AnyAlgorithm;
-use crate::model::{Action, Cluster, Fault, Setup, World};
-use crate::packed::{EXTRA_WORDS, InputId, Memo, REQUEST, Tables, Word, faults_word};
+use crate::fault::Fault;
+use crate::model::{Cluster, Move, Rules, Setup, World, disruptions, transitions};
+use crate::packed::{Addressed, EXTRA_WORDS, Memo, Packed, REQUEST, Tables, Word, faults_word};
 use crate::scope::Scope;
 
 /// The most ways to choose the processes that start absent.
@@ -18,8 +20,8 @@ const MAX_ROOTS: usize = 10_000;
 /// The most processes for which every partition is tried.
 const MAX_PARTITIONED: usize = 14;
 
-/// A step between two states.
-pub(super) type Edge = Action<InputId>;
+/// A step between two states. Whatever a process handles in a pending step counts as delivered.
+pub(super) type Edge = Move<Addressed>;
 
 /// A state is a word for each process and, if there are faults or timers, two for those.
 pub(super) struct Space<'a> {
@@ -32,6 +34,9 @@ pub(super) struct Space<'a> {
     pub fresh: Vec<Word>,
     /// Each set of processes that may start absent.
     pub absences: Vec<Vec<NodeId>>,
+    /// The steps of faults to try in each state, before and after the losses and early timers.
+    pub transitions: Vec<Edge>,
+    pub disruptions: Vec<Edge>,
     /// Where the runs begin, unless that is the start of the cluster.
     origin: Option<Vec<Word>>,
 }
@@ -57,7 +62,7 @@ impl<'a> Space<'a> {
         }
         Ok(Self {
             absences,
-            ..Self::of(setup, scope, has_timers || scope.faults.any(), max_bytes)?
+            ..Self::of(setup, scope, has_timers || scope.faults.any(), false, max_bytes)?
         })
     }
 
@@ -68,7 +73,7 @@ impl<'a> Space<'a> {
         max_bytes: usize,
     ) -> Result<Self, BadInput> {
         scope.validate()?;
-        let space = Self::of(world.setup.clone(), scope, true, max_bytes)?;
+        let space = Self::of(world.setup.clone(), scope, true, true, max_bytes)?;
         let mut state = space.memo().tables().pack(world);
         for (node, word) in NodeId::all(world.processes()).zip(&mut state) {
             let status = world.status(node);
@@ -82,6 +87,7 @@ impl<'a> Space<'a> {
         setup: Setup,
         scope: &'a Scope,
         has_extra_words: bool,
+        is_resumed: bool,
         max_bytes: usize,
     ) -> Result<Self, BadInput> {
         let processes = setup.processes();
@@ -93,7 +99,11 @@ impl<'a> Space<'a> {
         }
         let mut tables = Tables::new(&setup, has_extra_words, max_bytes);
         let fresh = setup.initial.iter().map(|it| tables.local_state_word(it.clone())).collect();
+        let sides =
+            (scope.faults.partitions > 0).then(|| Side::all(processes)).into_iter().flatten();
         Ok(Self {
+            transitions: candidates(transitions(processes), scope.faults, is_resumed),
+            disruptions: candidates(disruptions(processes, sides), scope.faults, is_resumed),
             setup,
             scope,
             tables: Mutex::new(tables),
@@ -142,7 +152,7 @@ impl<'a> Space<'a> {
         if let Some(word) = state.get_mut(self.processes()) {
             *word = word.with_fault_state(memo.tables().fault_state_id(faults));
         }
-        Packed { space: self, memo, state: &mut state }.carry_out(&effects).ok()?;
+        Packed { fresh: &self.fresh, memo, state: &mut state }.carry_out(&effects).ok()?;
         Some(state)
     }
 
@@ -151,10 +161,15 @@ impl<'a> Space<'a> {
             *word = word.with_requests_left(requests as u32);
         }
         if let Some(word) = state.get_mut(self.processes()) {
-            for fault in Fault::ALL {
+            for fault in self.counted_faults() {
                 *word = word.with_faults_left(fault, self.scope.faults.count(fault) as u32);
             }
         }
+    }
+
+    /// A join is not counted as it occurs, but chosen before the run.
+    fn counted_faults(&self) -> impl Iterator<Item = Fault> {
+        self.scope.faults.kinds().filter(|&fault| fault != Fault::Join)
     }
 
     /// Calls `visit` with each state that a request leads to, or `None` for a misuse.
@@ -171,7 +186,7 @@ impl<'a> Space<'a> {
                 next.copy_from_slice(state);
                 next[node.index()] = word.with_requests_left(word.requests_left() - 1);
                 let outcome = memo.step(next, node, REQUEST);
-                visit(Edge::Handle(node, REQUEST), outcome.is_ok().then_some(next));
+                visit(Action::Request(node).into(), outcome.is_ok().then_some(next));
             }
         }
     }
@@ -181,7 +196,7 @@ impl<'a> Space<'a> {
             (state[faults_word(state)].faults_left(fault) as usize) < self.scope.faults.count(fault)
         };
         self.has_faults
-            && (Fault::ALL.into_iter().any(is_spent)
+            && (self.counted_faults().any(is_spent)
                 || state[..self.processes()].iter().any(|word| word.has(Status::Absent)))
     }
 

@@ -3,18 +3,23 @@
 
 use indexmap::IndexSet;
 use mutexlab_algorithms::{Group, Visitor, visit_all};
-use mutexlab_core::{Input, MutexAlgorithm, NodeId, Phase, Tolerates};
-use mutexlab_harness::faults::{FaultState, Status};
+use mutexlab_core::{MutexAlgorithm, NodeId, Phase};
+use mutexlab_harness::faults::{Change, FaultState, Link, Notice, Status, Transition};
+use mutexlab_harness::options::AlgorithmSpec;
+use mutexlab_harness::trace::{Action, Side};
 use mutexlab_harness::{Network, Verdict};
 
+use super::bounded::{Bounds, search_bounded};
 use super::exhaustive::search;
 use crate::budget::Budget;
 use crate::erased::{AnyAlgorithm, AnyProcess};
-use crate::model::{
-    Action, Content, Envelope, Fault, Inbox, Setup, Side, Timers, World, can_suspect, can_trust,
-    is_disrupted, is_split, links,
-};
+use crate::fault::Fault;
+use crate::model::{Content, Envelope, Inbox, Move, Rules, Setup, Timers, World, is_disrupted};
 use crate::scope::{Faults, Scope, Victims};
+
+/// The locks that retry for ever, each with so few servers that the plain search can follow it.
+const ENDLESS: [(&str, &str); 2] =
+    [("raft-lock", "raft-lock:servers=1"), ("redlock", "redlock:stores=2")];
 
 /// Each process with its inbox, status and requests left; whether the one fault has occurred; and
 /// the timers and the faults.
@@ -23,9 +28,10 @@ type Key = (Vec<(AnyProcess, Inbox<String>, Status, usize)>, bool, Timers, Fault
 struct Plain<'a> {
     setup: Setup,
     scope: &'a Scope,
+    has_timeouts: bool,
     keys: IndexSet<Key>,
     /// For each state, who started absent and a shortest run to it.
-    runs: Vec<(Vec<NodeId>, Vec<Action>)>,
+    runs: Vec<(Vec<NodeId>, Vec<Move>)>,
     /// For each state, those that a delivery, release or timeout leads to.
     pending: Vec<Vec<usize>>,
     /// Each violation, with the length of a run to it.
@@ -33,14 +39,14 @@ struct Plain<'a> {
 }
 
 impl Plain<'_> {
-    fn world(&self, absent: &[NodeId], actions: &[Action]) -> Option<World<'_, ()>> {
+    fn world(&self, absent: &[NodeId], actions: &[Move]) -> Option<World<'_, ()>> {
         let mut world = World::new(&self.setup, absent, ());
         world.start().ok()?;
         actions.iter().try_for_each(|action| world.attempt(action).unwrap()).ok()?;
         Some(world)
     }
 
-    fn key(&self, world: &World<()>, actions: &[Action]) -> Key {
+    fn key(&self, world: &World<()>, actions: &[Move]) -> Key {
         let own = |node: NodeId| {
             let mut inbox = Inbox::default();
             for envelope in world.inbox(node).envelopes() {
@@ -53,7 +59,7 @@ impl Plain<'_> {
             if self.scope.network == Network::Unordered {
                 inbox.forget_order();
             }
-            let made = actions.iter().filter(|&it| *it == Action::Handle(node, Input::Request));
+            let made = actions.iter().filter(|&it| it.action == Action::Request(node));
             let left = self.scope.requests.get(node.index()).unwrap_or(&0) - made.count();
             match world.status(node) {
                 Status::Crashed | Status::Gone if self.scope.faults.restarts == 0 => {
@@ -62,7 +68,7 @@ impl Plain<'_> {
                 status => (world.local_state(node).clone(), inbox, status, left),
             }
         };
-        let has_failed = actions.iter().any(|action| action.fault().is_some());
+        let has_failed = actions.iter().any(|action| action.fault.is_some());
         let mut timers = world.timers().clone();
         timers.forget_order();
         (
@@ -73,7 +79,7 @@ impl Plain<'_> {
         )
     }
 
-    fn add(&mut self, absent: Vec<NodeId>, actions: Vec<Action>) -> Option<usize> {
+    fn add(&mut self, absent: Vec<NodeId>, actions: Vec<Move>) -> Option<usize> {
         let Some(world) = self.world(&absent, &actions) else {
             self.violations.push((Verdict::Misuse, actions.len()));
             return None;
@@ -88,62 +94,48 @@ impl Plain<'_> {
         Some(id)
     }
 
-    /// Every action that is possible in a state, and whether it is a pending step.
-    fn choices(&self, id: usize) -> Vec<(Action, bool)> {
+    /// Every step that is possible in a state, and whether it is a pending one.
+    fn choices(&self, id: usize) -> Vec<(Move, bool)> {
         let ((absent, actions), (processes, has_failed, ..)) = (&self.runs[id], &self.keys[id]);
         let (world, faults) = (self.world(absent, actions).unwrap(), self.scope.faults);
-        let may = |fault| !has_failed && faults.count(fault) > 0;
-        let mut choices = Vec::new();
-        for (node, &(_, _, status, left)) in NodeId::all(processes.len()).zip(processes) {
-            let (inbox, phase) = (world.inbox(node), world.phase(node));
-            let arrivals =
-                inbox.arrivals(self.scope.network).map(|at| inbox.envelopes()[at].opened());
-            choices.extend(arrivals.map(|input| (Action::Handle(node, input), true)));
-            for at in
-                inbox.arrivals(self.scope.network).filter(|&at| !inbox.envelopes()[at].is_notice())
-            {
-                let input = inbox.envelopes()[at].opened();
-                if world.is_exposed((node, at)) {
-                    choices.push((Action::LoseExposed(node, input), false));
-                } else if may(Fault::Loss) {
-                    choices.push((Action::Lose(node, input), false));
-                }
+        let (state, mut choices) = (world.faults(), Vec::new());
+        let mut add = |is_possible: bool, action, fault: Option<Fault>, is_pending| {
+            if is_possible && fault.is_none_or(|it| !has_failed && faults.count(it) > 0) {
+                choices.push((Move { action: world.written(action), fault }, is_pending));
             }
+        };
+        for (node, &(_, _, status, left)) in NodeId::all(processes.len()).zip(processes) {
+            for place in world.inbox(node).arrivals(self.scope.network).map(|at| (node, at)) {
+                add(true, world.arrival(place), None, true);
+                let fault = (!world.is_exposed(place)).then_some(Fault::Loss);
+                add(!world.envelope(place).is_notice(), Action::Lose(place), fault, false);
+            }
+            let (phase, to) = (world.phase(node), |how| Action::Change(Change::Process(node, how)));
             let (is_up, is_idle) = (status == Status::Running, phase == Phase::Idle);
-            let can_stop = is_up && !has_failed && node.index() < self.setup.nodes;
-            let others = [
-                (Action::Handle(node, Input::Release), phase == Phase::Inside),
-                (Action::Handle(node, Input::Request), is_up && is_idle && left > 0),
-                (
-                    Action::Stop(node, Fault::Crash),
-                    can_stop && faults.crashes + faults.restarts > 0,
-                ),
-                (Action::Stop(node, Fault::Leave), can_stop && is_idle && faults.leaves > 0),
-                (Action::BringUp(node), matches!(status, Status::Absent | Status::Crashed)),
-                (Action::Withdraw(node), phase == Phase::Waiting && may(Fault::Withdrawal)),
-            ];
-            let possible = others.into_iter().enumerate().filter(|(_, (_, possible))| *possible);
-            choices.extend(possible.map(|(place, (action, _))| (action, place == 0)));
+            let can_stop = is_up && node.index() < self.setup.nodes;
+            add(phase == Phase::Inside, Action::Release(node), None, true);
+            add(is_up && is_idle && left > 0, Action::Request(node), None, false);
+            add(can_stop, to(Transition::Crash), Some(Fault::Crash), false);
+            add(can_stop, to(Transition::Crash), Some(Fault::Restart), false);
+            add(can_stop && is_idle, to(Transition::Leave), Some(Fault::Leave), false);
+            add(status == Status::Absent, to(Transition::Join), None, false);
+            add(status == Status::Crashed, to(Transition::Restart), None, false);
+            add(phase == Phase::Waiting, Action::Withdraw(node), Some(Fault::Withdrawal), false);
         }
-        let (state, mut others) = (world.faults(), Vec::new());
-        for link in links(processes.len()) {
-            others.extend(
-                (may(Fault::Suspicion) && can_suspect(state, link))
-                    .then_some(Action::Suspect(link)),
-            );
-            others.extend(can_trust(state, link).then_some(Action::Trust(link)));
+        for link in Link::all(processes.len()) {
+            let (is_suspected, hear) = (state.is_suspected(link), |it| Action::Hear(link, it));
+            add(!is_suspected, hear(Notice::Suspect), Some(Fault::Suspicion), false);
+            add(is_suspected && !state.is_cut(link), hear(Notice::Trust), None, false);
         }
-        others.extend(
-            Side::all(processes.len()).filter(|_| may(Fault::Partition)).map(Action::Split),
-        );
-        others.extend(is_split(state).then_some(Action::Reunite));
-        let running = world.timers().running().iter().filter(|_| may(Fault::EarlyTimer));
-        let early = running.filter(|it| !world.due_timers().contains(&(it.node, it.timer)));
-        others.extend(early.map(|it| Action::EarlyTimer(it.node, it.timer)));
-        choices.extend(others.into_iter().map(|action| (action, false)));
-        let timers = world.due_timers().into_iter();
-        choices
-            .extend(timers.map(|(node, timer)| (Action::Handle(node, Input::Timer(timer)), true)));
+        for side in Side::all(processes.len()) {
+            add(true, Action::Split(side), Some(Fault::Partition), false);
+        }
+        add(state.cuts().next().is_some(), Action::Reunite, None, false);
+        for (node, timer) in world.timers().running().iter().map(|it| (it.node, it.timer)) {
+            let is_due = world.due_timers().contains(&(node, timer));
+            add(is_due && self.has_timeouts, Action::Timer(node, timer), None, true);
+            add(!is_due, Action::Timer(node, timer), Some(Fault::EarlyTimer), false);
+        }
         choices
     }
 
@@ -183,17 +175,36 @@ impl Plain<'_> {
     }
 }
 
-/// Compares the two searches, and returns their verdict; `limit` if the space is too large for it.
-fn compare(algorithm: &AnyAlgorithm, scope: &Scope) -> Verdict {
-    let budget = Budget { states: 1_500, ..Budget::default() };
-    let swept = search(algorithm, scope, &budget, &|_| ()).unwrap();
-    if swept.limit.is_some() {
-        return Verdict::Limit;
-    }
+fn explored<'a>(algorithm: &AnyAlgorithm, scope: &'a Scope, has_timeouts: bool) -> Plain<'a> {
     let setup = Setup::new(algorithm, scope.requests.len(), scope.network).unwrap();
     let (keys, runs, pending, violations) = Default::default();
-    let mut plain = Plain { setup, scope, keys, runs, pending, violations };
+    let mut plain = Plain { setup, scope, has_timeouts, keys, runs, pending, violations };
     plain.explore();
+    plain
+}
+
+/// For a space that has no end: compares the number of states that are reached without a timeout.
+fn compare_without_timeouts(algorithm: &AnyAlgorithm, scope: &Scope) {
+    let scope = Scope { requests: vec![1, 1], ..scope.clone() };
+    let (bounds, budget) = (Bounds { timeouts: Some(0), in_id_order: false }, Budget::default());
+    let (found, _) = search_bounded(algorithm, &scope, bounds, false, &budget, &|_| ()).unwrap();
+    let plain = explored(algorithm, &scope, false);
+    match plain.violations.iter().max() {
+        Some(&(worst, _)) => assert_eq!(found.verdict, worst, "{algorithm:?} {scope:?}"),
+        None => assert_eq!(found.states, plain.keys.len() as u64, "{algorithm:?} {scope:?}"),
+    }
+}
+
+/// Compares the two searches, and returns their verdict; `limit` if the space has no end.
+fn compare(algorithm: &AnyAlgorithm, scope: &Scope) -> Verdict {
+    let budget = Budget { states: 5_000, ..Budget::default() };
+    let swept = search(algorithm, scope, &budget, &|_| ()).unwrap();
+    if swept.limit.is_some() {
+        assert!(ENDLESS.iter().any(|it| it.0 == algorithm.about().name), "{algorithm:?}");
+        compare_without_timeouts(algorithm, scope);
+        return Verdict::Limit;
+    }
+    let mut plain = explored(algorithm, scope, true);
     (0..scope.requests.len()).for_each(|node| plain.find_stuck(node));
 
     let worst = plain
@@ -214,26 +225,19 @@ fn verdicts_counts_and_lengths_match_a_plain_search() {
 
     impl Visitor for Algorithms {
         fn visit<A: MutexAlgorithm>(&mut self, _: Group) {
-            self.0.push(AnyAlgorithm::of::<A>());
+            let small = ENDLESS.iter().find(|(name, _)| *name == A::ABOUT.name);
+            let spec: AlgorithmSpec = small.map_or(A::ABOUT.name, |it| it.1).parse().unwrap();
+            self.0.push(AnyAlgorithm::new::<A>(spec.clone(), spec.options_for::<A>().unwrap()));
         }
     }
 
     let mut algorithms = Algorithms(Vec::new());
     visit_all(&mut algorithms);
-    let kinds = [Tolerates::NodeCrash, Tolerates::Restart, Tolerates::Join, Tolerates::Leave];
-    let none = Faults { victims: Victims::Nodes, ..Faults::default() };
-    let others = [
-        Faults { losses: 1, ..none },
-        Faults { suspicions: 1, ..none },
-        Faults { early_timers: 1, ..none },
-        Faults { partitions: 1, ..none },
-        Faults { withdrawals: 1, ..none },
-    ];
     let mut verdicts = Vec::new();
     for algorithm in &algorithms.0 {
         verdicts.push(compare(algorithm, &Scope::new(2, 2, Network::Unordered)));
         let network = algorithm.weakest_network();
-        for faults in kinds.map(|kind| Faults::claimed(kind, 1)).into_iter().chain(others) {
+        for faults in Fault::ALL.map(|fault| Faults::of(fault, 1, Victims::Nodes)) {
             verdicts.push(compare(algorithm, &Scope { requests: vec![1, 1], network, faults }));
         }
     }

@@ -1,9 +1,13 @@
 //! The states of a breadth-first search, each with the way to it.
 
+use mutexlab_core::Input;
+use mutexlab_harness::faults::{Link, Notice};
+use mutexlab_harness::trace::Action;
+
 use super::space::{Edge, Space};
 use super::usage::with_fragmentation;
 use crate::budget::{Budget, Limit};
-use crate::model::Execution;
+use crate::model::{Execution, Move};
 use crate::packed::{Memo, Pending, Store, Word};
 
 /// The states found so far, each with the one from which it was first reached.
@@ -26,7 +30,7 @@ impl<'a> Tree<'a> {
         for (choice, absent) in space.absences.iter().enumerate() {
             let Some(root) = space.root(&mut tree.memo, absent) else {
                 misuse_at_start
-                    .get_or_insert_with(|| Execution { absent: absent.clone(), actions: vec![] });
+                    .get_or_insert_with(|| Execution { absent: absent.clone(), moves: vec![] });
                 continue;
             };
             tree.parents.push(tree.states.insert(&root).0);
@@ -75,11 +79,28 @@ impl<'a> Tree<'a> {
             edges.push(found.expect("a step leads to each state from its parent"));
             id = parent;
         }
-        let action = |edge: &Edge| edge.map(|input| self.memo.tables().input(input).clone());
         Execution {
             absent: self.space.absences[self.roots[id as usize]].clone(),
-            actions: edges.iter().rev().map(action).collect(),
+            moves: edges.into_iter().rev().map(|edge| self.unpack(edge)).collect(),
         }
+    }
+
+    fn unpack(&self, Edge { action, fault }: Edge) -> Move {
+        let action = match action.map(|(to, input)| (to, self.memo.tables().input(input).clone())) {
+            Action::Deliver((node, Input::Release)) => Action::Release(node),
+            Action::Deliver((node, Input::Timer(timer))) => Action::Timer(node, timer),
+            Action::Deliver((to, Input::PeerDown(from))) => {
+                Action::Hear(Link { from, to }, Notice::Down)
+            }
+            Action::Deliver((to, Input::PeerUp(from))) => {
+                Action::Hear(Link { from, to }, Notice::Up)
+            }
+            action => action.map(|(to, input)| match input {
+                Input::Message(from, message) => (Link { from, to }, message),
+                _ => unreachable!("no other input is pending"),
+            }),
+        };
+        Move { action, fault }
     }
 }
 
@@ -99,6 +120,6 @@ fn steps(
         }
     }
     memo.pending_steps(state, space.processes(), which, &mut next, |node, input, next| {
-        visit(Edge::Handle(node, input), next);
+        visit(Action::Deliver((node, input)).into(), next);
     });
 }

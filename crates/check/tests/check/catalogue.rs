@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mutexlab_catalog::{Entry, Steps};
-use mutexlab_check::{AnyAlgorithm, Simulation, Simulator};
+use mutexlab_check::{AnyAlgorithm, Simulator};
 use mutexlab_harness::BadInput;
 use mutexlab_harness::options::AlgorithmSpec;
 use mutexlab_harness::rows::Measurement;
@@ -52,7 +52,7 @@ impl Simulator for Engine {
         self.0.trace(setting, seed)
     }
 
-    fn command(&self, simulation: &Simulation) -> Option<String> {
+    fn command(&self, simulation: &Setting, _: u64) -> Option<String> {
         Some(format!("simulate {} nodes", simulation.nodes))
     }
 }

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use mutexlab_check::{Bounds, Faults, NextStep, Outlook, Scenario, StepKind};
+use mutexlab_check::{Bounds, Faults, NextStep, Outlook, Scenario};
 use mutexlab_core::{NodeId, Timer};
+use mutexlab_harness::trace::Action;
 use mutexlab_harness::{Basis, Verdict};
 
 use crate::catalogue::find;
@@ -29,11 +30,13 @@ fn every_step_that_is_offered_can_be_taken() {
     for NextStep { line, .. } in &offered {
         replay(&text(name, &format!("{steps}\n{line}"))).expect(line);
     }
-    let has = |kind, line: &str| offered.contains(&NextStep { kind, line: line.to_owned() });
-    assert!(has(StepKind::Deliver(1), "deliver 1 -> 2 request"));
-    assert!(has(StepKind::Lose(2), "lose 2 -> 0 grant"));
-    assert!(has(StepKind::EarlyTimer(NodeId::new(2), Timer(0)), "timer 2 (0)"));
-    assert!(has(StepKind::Reunite, "reunite"));
+    let has = |action, line: &str, is_fault| {
+        offered.contains(&NextStep { action, line: line.to_owned(), is_fault })
+    };
+    assert!(has(Action::Deliver(1), "deliver 1 -> 2 request", false));
+    assert!(has(Action::Lose(2), "lose 2 -> 0 grant", true));
+    assert!(has(Action::Timer(NodeId::new(2), Timer(0)), "timer 2 (0)", true));
+    assert!(has(Action::Reunite, "reunite", false));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use mutexlab_harness::Time;
 use mutexlab_harness::faults::{Effect, Link, Notice, Status};
 use mutexlab_harness::monitor::Resource;
 use mutexlab_harness::rows::Engine;
-use mutexlab_harness::trace::{Cause, Choice};
+use mutexlab_harness::trace::{Action, Cause};
 
 use super::{Driver, report};
 use crate::faults::Candidate;
@@ -61,7 +61,7 @@ impl Driver<'_> {
     }
 
     pub(super) fn follow_changes(&mut self, host: &mut impl Host, applied: AppliedChanges) {
-        applied.changes.into_iter().for_each(|change| self.note_choice(Choice::Change(change)));
+        applied.changes.into_iter().for_each(|change| self.note_choice(Action::Change(change)));
         self.look_for_calm(host);
         self.follow_effects(host, applied.effects);
     }
@@ -121,7 +121,7 @@ impl Driver<'_> {
     }
 
     pub(super) fn hear(&mut self, host: &mut impl Host, link: Link, notice: Notice) {
-        self.note_choice(Choice::Hear(link, notice));
+        self.note_choice(Action::Hear(link, notice));
         if let Some(cause) = host.with_run(|run, now| run.hear(link, notice, now)) {
             self.tell_every_lock(host, link.to, cause);
         }

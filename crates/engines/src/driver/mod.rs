@@ -10,7 +10,7 @@ use mutexlab_harness::faults::{Link, Status};
 use mutexlab_harness::monitor::{Resource, Stage, Traffic};
 use mutexlab_harness::random::{Purpose, Stream};
 use mutexlab_harness::setting::Setting;
-use mutexlab_harness::trace::{Cause, Choice};
+use mutexlab_harness::trace::{Action, Cause};
 use mutexlab_harness::{Event, Time};
 use rustc_hash::FxHashMap;
 
@@ -169,7 +169,7 @@ impl<'a> Driver<'a> {
             TaskKind::GiveUp { request } => self.give_up(host, node, request),
             TaskKind::Timer { resource, timer, .. } if self.is_running_timer(&task) => {
                 self.timers.remove(&(node, resource, timer));
-                self.note_choice(Choice::Timer(node, timer));
+                self.note_choice(Action::Timer(node, timer));
                 self.step(host, node, resource, Input::Timer(timer), Cause::Timer(timer));
             }
             TaskKind::Timer { .. } => {}
@@ -197,7 +197,7 @@ impl<'a> Driver<'a> {
             host.with_run(|run, now| (run.request(node, now), run.monitor.stage()));
         self.traffic.follow(stage);
         if let Some(resource) = resource {
-            self.note_choice(Choice::Request(node));
+            self.note_choice(Action::Request(node));
             self.step(host, node, resource, Input::Request, Cause::Request);
             if let Some(patience) = self.setting.give_up_after
                 && let Some(task) = host.with_run(|run, _| run.give_up_task(node))
@@ -209,7 +209,7 @@ impl<'a> Driver<'a> {
 
     fn exit(&mut self, host: &mut impl Host, node: NodeId) {
         let (resource, next) = host.with_run(|run, now| run.exit(node, now));
-        self.note_choice(Choice::Release(node));
+        self.note_choice(Action::Release(node));
         self.step(host, node, resource, Input::Release, Cause::Release);
         self.go_on_idle(host, node, next);
     }
@@ -218,7 +218,7 @@ impl<'a> Driver<'a> {
         let withdrawn = host
             .with_run(|run, now| run.may_give_up(node, request).then(|| run.withdraw(node, now)));
         if let Some((resource, next)) = withdrawn {
-            self.note_choice(Choice::Withdraw(node));
+            self.note_choice(Action::Withdraw(node));
             self.step(host, node, resource, Input::Withdraw, Cause::Withdraw);
             self.go_on_idle(host, node, next);
         }
@@ -337,7 +337,7 @@ impl<'a> Driver<'a> {
     }
 
     #[inline]
-    fn note_choice(&mut self, choice: Choice) {
+    fn note_choice(&mut self, choice: Action) {
         if let Some(tracer) = &mut self.tracer {
             tracer.choice(choice);
         }

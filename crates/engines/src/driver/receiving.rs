@@ -3,7 +3,7 @@
 use mutexlab_core::Input;
 use mutexlab_harness::Time;
 use mutexlab_harness::faults::Status;
-use mutexlab_harness::trace::{Cause, Choice};
+use mutexlab_harness::trace::{Action, Cause};
 
 use super::{Driver, Step};
 use crate::cluster::Delivered;
@@ -41,7 +41,7 @@ impl Driver<'_> {
         let cost = self.setting.handle_cost;
         match self.status(host, to, Some(incarnation)) {
             Status::Running if handling == Handling::Paid || cost == Time::ZERO => {
-                self.note_choice(Choice::Deliver(index));
+                self.note_choice(Action::Deliver(index));
                 self.step(host, to, resource, Input::Message(from, message), Cause::Deliver(index));
                 self.begin_due_faults(host, to);
             }

@@ -3,7 +3,7 @@
 use mutexlab_core::{Addressing, NodeId};
 use mutexlab_harness::Time;
 use mutexlab_harness::monitor::{Resource, Traffic};
-use mutexlab_harness::trace::Choice;
+use mutexlab_harness::trace::Action;
 
 use super::{Driver, Path};
 use crate::cluster::Sent;
@@ -154,7 +154,7 @@ impl Driver<'_> {
                 Route::Blocked | Route::LostByChance { .. } => (arrival, Incarnation::NONE),
             };
             if let Route::LostByChance { .. } = route {
-                self.note_choice(Choice::Lose(packet.trace_index as usize));
+                self.note_choice(Action::Lose(packet.trace_index as usize));
             }
         }
         host.post(arrival, packet, &mut *self.cluster);

@@ -70,11 +70,11 @@ impl Transition {
 
 /// The way from one process to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Link {
+pub struct Link<N = NodeId> {
     /// The sender.
-    pub from: NodeId,
+    pub from: N,
     /// The receiver.
-    pub to: NodeId,
+    pub to: N,
 }
 
 impl Link {
@@ -82,6 +82,12 @@ impl Link {
     #[must_use]
     pub fn reversed(self) -> Self {
         Self { from: self.to, to: self.from }
+    }
+
+    /// Every link between this many processes.
+    pub fn all(processes: usize) -> impl Iterator<Item = Self> + Clone {
+        let from = move |from| NodeId::all(processes).map(move |to| Self { from, to });
+        NodeId::all(processes).flat_map(from).filter(|link| link.from != link.to)
     }
 
     /// The links from each of `senders` to each of `receivers`.
@@ -105,11 +111,11 @@ impl Link {
 
 /// One change to a process or a link. A fault is one or more of these, and so is its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Change {
+pub enum Change<N = NodeId> {
     /// A process stops or goes on.
-    Process(NodeId, Transition),
+    Process(N, Transition),
     /// A link begins to lose all that is sent on it. What is on its way still arrives.
-    Cut(Link),
+    Cut(Link<N>),
     /// A link works again.
-    Heal(Link),
+    Heal(Link<N>),
 }

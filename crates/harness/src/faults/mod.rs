@@ -87,8 +87,7 @@ impl FaultState {
 
     /// The links that are cut.
     pub fn cuts(&self) -> impl Iterator<Item = Link> {
-        let links = self.ids().flat_map(|from| self.ids().map(move |to| Link { from, to }));
-        links.filter(|&link| self.is_cut(link))
+        Link::all(self.statuses.len()).filter(|&link| self.is_cut(link))
     }
 
     /// Whether a message that is sent on `link` now sets out. Otherwise it is lost.

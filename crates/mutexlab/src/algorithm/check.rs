@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use mutexlab_check::{Inconclusive, Plan, Report, Simulation, Simulator, Watcher};
+use mutexlab_check::{Inconclusive, Plan, Report, Simulator, Watcher};
 use mutexlab_harness::rows::{Engine, Measurement};
 use mutexlab_harness::setting::{Detector, Load, Setting};
 use mutexlab_harness::trace::Trace;
@@ -68,9 +68,9 @@ impl Simulator for Compare<'_> {
         self.0.program().is_some_and(Program::may_wrap_a_counter)
     }
 
-    fn command(&self, simulation: &Simulation) -> Option<String> {
-        let Simulation { nodes, entries, cs, latency, network, fault, detector, seed, stuck_after } =
-            simulation;
+    fn command(&self, setting: &Setting, seed: u64) -> Option<String> {
+        let Setting { nodes, entries, cs, latency, network, faults, detector, stuck_after, .. } =
+            setting;
         let values: [(Key, &dyn Display); 7] = [
             (Key::Engine, &Engine::Sim),
             (Key::Nodes, nodes),
@@ -81,11 +81,11 @@ impl Simulator for Compare<'_> {
             (Key::Entries, entries),
         ];
         let mut values = Vec::from(values.map(|(key, it)| (key, it.to_string())));
-        values.extend(fault.iter().map(|fault| (Key::Faults, fault.to_string())));
+        values.extend(faults.iter().map(|fault| (Key::Faults, fault.to_string())));
         values.extend(
             (*detector != Detector::Perfect).then(|| (Key::Detector, detector.to_string())),
         );
         values.extend(stuck_after.map(|time| (Key::StuckAfter, time.to_string())));
-        Some(compare_command(None, self.0.spec(), values, *seed))
+        Some(compare_command(None, self.0.spec(), values, seed))
     }
 }

@@ -3,11 +3,11 @@
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::time::Duration;
 
-use clap::ValueEnum;
+use clap::{Arg, ArgMatches, Command, FromArgMatches, ValueEnum};
 use mutexlab_check::{
-    Budget, Faults, Limit, MAX_PROCESSES, Method, Plan, Report, Victims, overview,
+    Budget, Fault, Faults, Limit, MAX_PROCESSES, Method, Plan, Report, Victims, overview,
 };
-use mutexlab_core::{About, parse_time};
+use mutexlab_core::parse_time;
 use mutexlab_harness::{BadInput, Error, Network, Time, Verdict, refuse};
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
@@ -39,7 +39,8 @@ Examples:
   mutexlab check redlock --restarts 1 --on servers";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "`--help` has more faults, the limits of a check, and examples.")]
+#[command(after_long_help = EXAMPLES)]
 pub struct Args {
     /// An algorithm with its options, such as raymond:tree=line, or the path of a program. Give
     /// several with commas, or all
@@ -56,111 +57,102 @@ pub struct Args {
     #[arg(long)]
     network: Option<Network>,
     /// The format of what is printed
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    #[arg(long, value_enum, default_value_t, ignore_case = true, hide_short_help = true)]
     format: Format,
 
     #[command(flatten)]
     faults: FaultFlags,
+    /// Whom crashes, restarts, joins and leaves strike: nodes, servers or all [default: those that the
+    /// algorithm's claims cover, or all if it has none]
+    #[arg(long, value_name = "WHOM", help_heading = "Faults", hide_short_help = true)]
+    on: Option<Victims>,
 
     /// The most states in each search [default: 1000000, or 100000 for a program, or 100000000 with
     /// --nodes or --requests]
-    #[arg(long, value_name = "N", help_heading = "Effort")]
+    #[arg(long, value_name = "N", help_heading = "Effort", hide_short_help = true)]
     max_states: Option<NonZeroU64>,
     /// The most memory for each search [default: 1GiB, or 16MiB for a program, or 4GiB with --nodes
     /// or --requests, but at most half of the free memory]
-    #[arg(long, value_name = "SIZE", value_parser = memory, help_heading = "Effort")]
+    #[arg(long, value_name = "SIZE", value_parser = memory, help_heading = "Effort", hide_short_help = true)]
     max_memory: Option<u64>,
     /// The most time for each search, such as 90s [default: no limit]
-    #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = "Effort")]
+    #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = "Effort", hide_short_help = true)]
     max_time: Option<Duration>,
     /// The most timeouts in a run of a search [default: no limit if that can finish, or else as many
     /// as --max-states allows, up to 4]
-    #[arg(long, value_name = "K", help_heading = "Effort")]
+    #[arg(long, value_name = "K", help_heading = "Effort", hide_short_help = true)]
     timeouts: Option<usize>,
     /// The steps of random schedules for each number of nodes. Above 7 nodes, a quarter of this
     /// [default: 200000, or 4000 for a program]
-    #[arg(long, value_name = "N", help_heading = "Effort")]
+    #[arg(long, value_name = "N", help_heading = "Effort", hide_short_help = true)]
     #[arg(value_parser = clap::value_parser!(u64).range(1_000..=1_000_000_000))]
     steps: Option<u64>,
     /// Where nothing can be proved, how long nobody may enter before a run is stuck. Twice the lock's
     /// own timeout is added [default: the time of a fixed number of steps]
-    #[arg(long, value_name = "TIME", help_heading = "Effort")]
+    #[arg(long, value_name = "TIME", help_heading = "Effort", hide_short_help = true)]
     stuck_after: Option<Time>,
     /// The seed of the random schedules and the simulations
-    #[arg(long, value_name = "N", default_value_t = Plan::default().seed, help_heading = "Effort")]
+    #[arg(long, value_name = "N", default_value_t = Plan::default().seed, help_heading = "Effort", hide_short_help = true)]
     seed: u64,
     /// The threads of a search with --nodes or --requests. Otherwise, how many algorithms are
     /// checked at the same time [default: the number of cores]
-    #[arg(short, long, value_name = "N", help_heading = "Effort")]
+    #[arg(short, long, value_name = "N", help_heading = "Effort", hide_short_help = true)]
     jobs: Option<NonZeroUsize>,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Faults")]
-struct FaultFlags {
-    /// Let up to K processes crash, at any point. Their messages in flight may be lost with them
-    #[arg(long, value_name = "K")]
-    crashes: Option<usize>,
-    /// Let processes crash and restart with only what they have saved, up to K times
-    #[arg(long, value_name = "K")]
-    restarts: Option<usize>,
-    /// Let up to K processes start absent and join at any point
-    #[arg(long, value_name = "K")]
-    joins: Option<usize>,
-    /// Let up to K idle processes leave, at any point
-    #[arg(long, value_name = "K")]
-    leaves: Option<usize>,
-    /// Let up to K messages be lost
-    #[arg(long, value_name = "K")]
-    losses: Option<usize>,
-    /// Let a live process be reported down to one peer and later up, up to K times
-    #[arg(long, value_name = "K")]
-    suspicions: Option<usize>,
-    /// Let up to K timers run out whatever is in flight and whoever is inside, as in a pause
-    #[arg(long, value_name = "K")]
-    early_timers: Option<usize>,
-    /// Let the processes split in two and suspect each other until that heals, up to K times
-    #[arg(long, value_name = "K")]
-    partitions: Option<usize>,
-    /// Let up to K waiters give up
-    #[arg(long, value_name = "K")]
-    withdrawals: Option<usize>,
-    /// Whom crashes, restarts, joins and leaves strike [default: those that the algorithm's claims
-    /// cover, or all if it has none]
-    #[arg(long, value_enum, value_name = "WHOM", ignore_case = true)]
-    on: Option<On>,
-}
+/// A flag for each kind of fault.
+struct FaultFlags(Faults);
 
-#[derive(Clone, Copy, ValueEnum)]
-enum On {
-    Nodes,
-    Servers,
-    All,
-}
-
-impl FaultFlags {
-    fn faults(&self, about: &About) -> Result<Faults, BadInput> {
-        let faults = Faults {
-            crashes: self.crashes.unwrap_or(0),
-            restarts: self.restarts.unwrap_or(0),
-            joins: self.joins.unwrap_or(0),
-            leaves: self.leaves.unwrap_or(0),
-            losses: self.losses.unwrap_or(0),
-            suspicions: self.suspicions.unwrap_or(0),
-            early_timers: self.early_timers.unwrap_or(0),
-            partitions: self.partitions.unwrap_or(0),
-            withdrawals: self.withdrawals.unwrap_or(0),
-            victims: match self.on {
-                None => Victims::claimed(about),
-                Some(On::Nodes) => Victims::Nodes,
-                Some(On::Servers) => Victims::Servers,
-                Some(On::All) => Victims::All,
-            },
-        };
-        if self.on.is_some() && !faults.strike_processes() {
-            refuse!("--on needs a fault to aim; add --crashes, --restarts, --joins or --leaves");
+fn help_of(fault: Fault) -> &'static str {
+    match fault {
+        Fault::Crash => {
+            "Let up to K processes crash. Their messages in flight may be lost with them"
         }
-        Ok(faults)
+        Fault::Restart => {
+            "Let processes crash and restart with what they have saved, up to K times"
+        }
+        Fault::Join => "Let up to K processes start absent and join at any point",
+        Fault::Leave => "Let up to K idle processes leave, at any point",
+        Fault::Loss => "Let up to K messages be lost",
+        Fault::Suspicion => {
+            "Let a live process be reported down to one peer and later up, up to K times"
+        }
+        Fault::EarlyTimer => {
+            "Let up to K timers run out whatever is in flight and whoever is inside, as in a pause"
+        }
+        Fault::Partition => {
+            "Let the processes split in two and suspect each other until that heals, up to K times"
+        }
+        Fault::Withdrawal => "Let up to K waiters give up",
+    }
+}
+
+impl clap::Args for FaultFlags {
+    fn augment_args(command: Command) -> Command {
+        command.args(Fault::ALL.map(|fault| {
+            let is_common = matches!(fault, Fault::Crash | Fault::Restart | Fault::Loss);
+            let flag = Arg::new(fault.plural()).long(fault.plural()).value_name("K");
+            let flag = flag.value_parser(clap::value_parser!(usize)).help(help_of(fault));
+            flag.help_heading("Faults").hide_short_help(!is_common)
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for FaultFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut faults = Faults::default();
+        for fault in Fault::ALL {
+            *faults.count_mut(fault) = matches.get_one(fault.plural()).copied().unwrap_or(0);
+        }
+        Ok(Self(faults))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
     }
 }
 
@@ -241,7 +233,11 @@ impl Args {
 
     /// `plan` with the faults and the defaults that suit `algorithm`.
     fn plan_for(&self, algorithm: &Algorithm, plan: &Plan) -> Result<Plan, BadInput> {
-        let mut plan = Plan { faults: self.faults.faults(algorithm.about())?, ..plan.clone() };
+        let victims = self.on.unwrap_or_else(|| Victims::claimed(algorithm.about()));
+        let mut plan = Plan { faults: Faults { victims, ..self.faults.0 }, ..plan.clone() };
+        if self.on.is_some() && !plan.faults.strike_processes() {
+            refuse!("--on needs a fault to aim; add --crashes, --restarts, --joins or --leaves");
+        }
         if algorithm.program().is_some() && plan.requests.is_none() {
             plan.steps = self.steps.unwrap_or(STEPS_OF_A_PROGRAM);
             plan.budget.states = self.max_states.map_or(MAX_STATES_OF_A_PROGRAM, NonZeroU64::get);

@@ -1,0 +1,102 @@
+//! The steps of a [`World`]: which are possible, and what they count as.
+
+use mutexlab_core::{NodeId, Phase};
+use mutexlab_harness::faults::{Link, Notice, Status};
+use mutexlab_harness::trace::{Action, Side};
+
+use super::cluster::{Cluster, ProcessMisuse};
+use super::envelope::Content;
+use super::observer::Observer;
+use super::rules::{Rules, disruptions, is_exposed, transitions};
+use super::world::{InboxPosition, World};
+
+/// A step of one [`World`] as it is now. The next step may move its message.
+pub(crate) type Next = Action<InboxPosition>;
+
+impl<O: Observer> World<'_, O> {
+    /// Whether `action` can happen now.
+    pub fn is_possible(&self, action: &Next) -> bool {
+        let is_there = match *action {
+            Action::Deliver(place) => self.can_arrive(place),
+            Action::Hear(link, Notice::Down | Notice::Up) => {
+                let first = self.inbox(link.to).link(link.from).next();
+                first.is_some_and(|position| self.arrival((link.to, position)) == *action)
+            }
+            Action::Timer(node, timer) => self.timers().of(node).contains(&timer),
+            _ => true,
+        };
+        is_there && self.allows(action)
+    }
+
+    /// Takes a step that is possible.
+    pub fn apply(&mut self, action: Next) -> Result<(), ProcessMisuse> {
+        match action {
+            Action::Deliver(place) => self.deliver(place),
+            Action::Hear(Link { from, to }, Notice::Down | Notice::Up) => {
+                self.deliver((to, self.inbox(to).link(from).start))
+            }
+            Action::Lose(place) => {
+                self.lose(place);
+                Ok(())
+            }
+            _ => self.act(action),
+        }
+    }
+
+    /// Every step that is possible and worth trying. Arrivals come first, from the oldest on. A split
+    /// cuts off one process.
+    pub fn enabled(&self) -> Vec<Next> {
+        let (processes, in_flight) = (self.processes(), self.oldest_first());
+        let arrivals =
+            in_flight.iter().filter(|&&it| self.can_arrive(it)).map(|&it| self.arrival(it));
+        let messages = in_flight.iter().filter(|&&place| !self.envelope(place).is_notice());
+        let all = || NodeId::all(processes);
+        let timers =
+            |node| self.timers().of(node).into_iter().map(move |it| Action::Timer(node, it));
+        let sides = all().filter(|&node| self.is_up(node)).map(|node| Side::of([node]));
+        (arrivals.chain(messages.copied().map(Action::Lose)))
+            .chain(all().map(Action::Release))
+            .chain(all().map(Action::Request))
+            .chain(transitions(processes))
+            .chain(all().flat_map(timers))
+            .chain(disruptions(processes, sides))
+            .filter(|action| self.offers(action))
+            .collect()
+    }
+
+    /// The step by which the envelope at `place` arrives.
+    pub fn arrival(&self, place @ (to, _): InboxPosition) -> Next {
+        let envelope = self.envelope(place);
+        match envelope.content {
+            Content::Message(_) => Action::Deliver(place),
+            Content::Notice(notice) => Action::Hear(Link { from: envelope.from, to }, notice),
+        }
+    }
+
+    /// Where the first of the arrivals in [`enabled`](Self::enabled) is.
+    pub fn oldest_arrival(&self) -> Option<InboxPosition> {
+        let running = NodeId::all(self.processes()).filter(|&it| self.status(it) != Status::Paused);
+        let heads = running.flat_map(|to| self.inbox(to).heads().map(move |head| (to, head)));
+        heads.min_by_key(|&place| self.index_of(place))
+    }
+
+    /// The release of the first holder that can leave.
+    pub fn release(&self) -> Option<Next> {
+        self.nodes_that_are(Phase::Inside).map(Action::Release).find(|it| self.allows(it))
+    }
+
+    /// Whether `action` is a timeout that the timing assumption holds back.
+    pub fn is_early(&self, action: &Next) -> bool {
+        matches!(*action, Action::Timer(node, timer) if !self.due_timers_despite_pauses().contains(&(node, timer)))
+    }
+
+    /// Whether the message at this place may be lost as part of an earlier fault.
+    pub fn is_exposed(&self, place @ (to, position): InboxPosition) -> bool {
+        let link = Link { from: self.envelope(place).from, to };
+        is_exposed(self.faults(), link, self.inbox(to).precedes_down(position))
+    }
+
+    fn can_arrive(&self, (to, position): InboxPosition) -> bool {
+        self.status(to) != Status::Paused && self.inbox(to).can_arrive(position, self.setup.network)
+    }
+}
