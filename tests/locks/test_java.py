@@ -1,4 +1,4 @@
-"""Follows docs/socket-programs.md, with shorter runs."""
+"""Follows "Your own socket program" in docs/real-locks.md, with shorter runs."""
 
 import csv
 import re
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness import LOCKS, MUTEXLAB, REPOSITORY
 
-PAGE = (REPOSITORY / "docs/socket-programs.md").read_text()
+PAGE = (REPOSITORY / "docs/real-locks.md").read_text().split("## Your own socket program")[1]
 
 
 def blocks(language: str) -> list[str]:

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
+use pulldown_cmark::{Event, Parser, Tag};
+
 use crate::Sandbox;
 
 /// The first block of code in `language` on a page of the docs.
@@ -22,6 +24,47 @@ fn assert_prints_as_shown(sandbox: &Sandbox, page: &str) {
     assert!(printed.starts_with(shown.trim_end_matches("...\n")), "{printed}");
 }
 
+/// The anchors that GitHub gives the headings of a page.
+fn anchors(page: &str) -> Vec<String> {
+    let headings = Parser::new(page).into_offset_iter().filter_map(|(event, place)| {
+        matches!(event, Event::Start(Tag::Heading { .. })).then(|| &page[place])
+    });
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.replace(|it: char| !it.is_alphanumeric() && !"-_".contains(it), "")
+    };
+    headings.map(anchor).collect()
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let pages = [".", "docs", "results"]
+        .into_iter()
+        .flat_map(|folder| fs::read_dir(repository.join(folder)).unwrap())
+        .map(|file| file.unwrap().path())
+        .filter(|file| file.extension().is_some_and(|kind| kind == "md"));
+    let mut broken = Vec::new();
+    for page in pages {
+        for event in Parser::new(&fs::read_to_string(&page).unwrap()) {
+            let Event::Start(Tag::Link { dest_url: link, .. } | Tag::Image { dest_url: link, .. }) =
+                event
+            else {
+                continue;
+            };
+            let (file, anchor) = link.split_once('#').unwrap_or((&link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_anchor =
+                || anchors(&fs::read_to_string(&target).unwrap()).iter().any(|it| it == anchor);
+            let resolves = target.exists() && (anchor.is_empty() || has_anchor());
+            if !resolves && !link.starts_with("https://") {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+        }
+    }
+    assert!(broken.is_empty(), "these links lead nowhere: {broken:#?}");
+}
+
 #[test]
 fn the_tutorial_lists_the_example_in_under_100_lines() {
     let example = include_str!("../../examples/martin.rs");
@@ -34,7 +77,7 @@ fn the_sessions_on_the_pages_are_real() {
     let sandbox = Sandbox::new();
     sandbox.write("run.csv", &block("audit.md", "csv"));
     assert_prints_as_shown(&sandbox, "audit.md");
-    assert_prints_as_shown(&sandbox, "tracing.md");
+    assert_prints_as_shown(&sandbox, "scenarios.md");
     assert_prints_as_shown(&sandbox, "checking.md");
 }
 
