@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use mutexlab_core::{NodeId, Outbox, Timer};
 
 use super::message::{Call, Log, Message};
-use super::server::{PULSE, Timing};
+use super::timers::{PULSE, Timing, session};
 use crate::support::servers::Servers;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -23,11 +23,6 @@ struct Answer {
     index: u64,
     client: NodeId,
     message: Message,
-}
-
-/// The timer of a client's session.
-pub fn session(client: NodeId) -> Timer {
-    Timer(PULSE.0 + 1 + client.index() as u32)
 }
 
 impl Leader {

@@ -19,6 +19,7 @@ mod client;
 mod leader;
 mod message;
 mod server;
+mod timers;
 
 use mutexlab_core::{
     About, Expected, Family, MutexAlgorithm, NodeId, Outbox, Regime, Regions, Saved, SetupError,
@@ -28,7 +29,8 @@ use serde::{Deserialize, Serialize};
 
 use self::client::Client;
 pub use self::message::{Call, Log, Message};
-use self::server::{Server, Timing};
+use self::server::Server;
+use self::timers::Timing;
 use crate::support::servers::{Servers, minority, one_region};
 
 /// The first needs a server to spare.

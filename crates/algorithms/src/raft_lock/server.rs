@@ -1,15 +1,13 @@
 //! A server: it follows the leader, or stands for election when the leader is silent.
 
-use mutexlab_core::{NodeId, Outbox, Timeout, Timer, View};
+use mutexlab_core::{NodeId, Outbox, Timer, View};
 use serde::{Deserialize, Serialize};
 
-use super::leader::{Leader, session};
+use super::leader::Leader;
 use super::message::{Log, Message};
+use super::timers::{PULSE, Timing, session};
 use crate::support::servers::Servers;
 use crate::support::{NodeSet, OrNone};
-
-/// The leader's heartbeat, and the others' election timeout.
-pub const PULSE: Timer = Timer(0);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Server {
@@ -33,13 +31,6 @@ enum State {
     Follower,
     Candidate { votes: NodeSet },
     Leader(Leader),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Timing {
-    pub session: Timeout,
-    pub election: Timeout,
-    pub heartbeat: Timeout,
 }
 
 impl Server {

@@ -2,9 +2,12 @@
 
 use mutexlab_core::{NodeId, Outbox, Timeout, Timer, View};
 
-use super::{Message, ROUND_TRIP};
+use super::message::Message;
 use crate::support::NodeSet;
 use crate::support::servers::Servers;
+
+/// How long a client waits for answers. A key outlasts this and a critical section.
+pub const ROUND_TRIP: Timeout = Timeout::delays(2);
 
 /// It times the answers during an attempt, and the wait between two.
 const TIMER: Timer = Timer(0);

@@ -10,6 +10,7 @@
 //! clock, and clocks do not drift. A key cannot be extended.
 
 mod client;
+mod message;
 mod store;
 
 use mutexlab_core::{
@@ -18,12 +19,10 @@ use mutexlab_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use self::client::Client;
+use self::client::{Client, ROUND_TRIP};
+pub use self::message::Message;
 use self::store::Store;
 use crate::support::servers::{Servers, minority, one_region};
-
-/// How long a client waits for answers. A key outlasts this and a critical section.
-const ROUND_TRIP: Timeout = Timeout::delays(2);
 
 /// The first needs a store to spare, and the last needs a delayed restart.
 const CLAIMS: [Tolerates; 6] = [
@@ -43,30 +42,6 @@ pub struct Redlock(Role);
 enum Role {
     Client(Client),
     Store(Store),
-}
-
-/// The messages of [`Redlock`]. Each carries the value of one attempt.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Message {
-    /// Set the key to this value, with a time limit, unless it is set.
-    Lock(u64),
-    /// It is set.
-    Ok(u64),
-    /// It was set already.
-    Busy(u64),
-    /// Delete the key if it has this value.
-    Unlock(u64),
-}
-
-impl mutexlab_core::Message for Message {
-    fn kind(&self) -> &'static str {
-        match self {
-            Self::Lock(_) => "lock",
-            Self::Ok(_) => "ok",
-            Self::Busy(_) => "busy",
-            Self::Unlock(_) => "unlock",
-        }
-    }
 }
 
 /// The options of [`Redlock`].

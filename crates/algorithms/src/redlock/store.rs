@@ -2,7 +2,7 @@
 
 use mutexlab_core::{NodeId, Outbox, Timeout, Timer, View};
 
-use super::Message;
+use super::message::Message;
 
 /// It ends the key, or the silence after a restart.
 const TTL: Timer = Timer(0);

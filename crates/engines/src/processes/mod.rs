@@ -2,80 +2,24 @@
 
 mod controller;
 mod ledger;
+mod lineup;
 mod node;
 mod overhead;
 mod ports;
 mod program;
 mod protocol;
 mod site;
+mod system;
 
-use std::path::Path;
-use std::process::Command;
-
-use mutexlab_core::{About, Expected, MutexAlgorithm, Regime};
 use mutexlab_harness::rows::{Measurement, Metric};
 use mutexlab_harness::setting::Setting;
 use mutexlab_harness::{BadInput, Log};
 
 use self::controller::Controller;
+pub use self::lineup::{Kind, Outline, Programs, Starter};
 pub use self::node::serve_node;
-use crate::algorithm::{Algorithm, WithOptions};
 use crate::measure::{self, Job};
 use crate::spec::RunSpec;
-
-/// Makes the command that starts one process.
-pub type Starter<'a> = &'a dyn Fn() -> Result<Command, BadInput>;
-
-/// What is started for a run.
-#[derive(Clone, Copy)]
-pub struct Programs<'a> {
-    /// What the lock says about itself.
-    pub about: &'a About,
-    /// Starts a node.
-    pub node: Starter<'a>,
-    /// What the nodes are.
-    pub kind: Kind<'a>,
-    /// Where what they print is kept, as the start of a path. Otherwise it goes with the run.
-    pub keep_output: Option<&'a Path>,
-}
-
-/// What the nodes of a run are.
-#[derive(Clone, Copy)]
-pub enum Kind<'a> {
-    /// Processes that call [`serve_node`]. The algorithm's servers are started in the same way.
-    Algorithm(Outline),
-    /// A user's programs, with the server that is started for them, if any.
-    Lock(Option<Starter<'a>>),
-}
-
-/// What the engine must know of an algorithm that it never steps itself.
-#[derive(Clone, Copy)]
-pub struct Outline {
-    processes: usize,
-    uses_detector: bool,
-    /// With no latency, only those closed forms apply that hold at any load.
-    expected: Expected,
-}
-
-impl Outline {
-    /// The outline of `A` in `setting`.
-    pub fn of<A: MutexAlgorithm>(
-        options: &A::Options,
-        setting: &Setting,
-    ) -> Result<Self, BadInput> {
-        Self::of_any(&WithOptions::<A>(options), setting)
-    }
-
-    fn of_any(algorithm: &dyn Algorithm, setting: &Setting) -> Result<Self, BadInput> {
-        setting.validate(&algorithm.about())?;
-        let cluster = algorithm.cluster(setting)?;
-        Ok(Self {
-            processes: cluster.len(),
-            uses_detector: cluster.uses_detector(),
-            expected: algorithm.expected(setting.nodes, Regime::General),
-        })
-    }
-}
 
 /// Measures one run of `programs`. Its events go to `log`, if given.
 pub fn run(

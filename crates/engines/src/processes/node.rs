@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ledger::{self, Entry};
 use super::protocol::{LOCK, UNLOCK};
-use super::site::cannot;
+use super::system::cannot;
 
 const VARIABLE: &str = "MUTEXLAB_SETUP";
 

@@ -12,7 +12,7 @@ use mutexlab_programs::children::Child;
 use mutexlab_programs::launch;
 
 use super::protocol::Answer;
-use super::site::cannot;
+use super::system::cannot;
 
 pub const POLL_INTERVAL: Duration = Duration::from_millis(5);
 const MAX_LOG_MEGABYTES: u64 = 50;

@@ -1,5 +1,7 @@
 //! The lines that pass between mutexlab and a node.
 
+use std::time::Instant;
+
 use mutexlab_harness::Time;
 
 pub const LOCK: &str = "lock";
@@ -55,6 +57,42 @@ impl Answer {
             Self::Failed => Some("failed"),
             Self::Unlocked => Some("unlocked"),
             Self::Messages(_) | Self::LongestTimeout(_) | Self::Coordinator(_) => None,
+        }
+    }
+}
+
+/// Where the conversation stands. It can lag behind the workload: a request counts from when it is
+/// due, even if the program has yet to answer the last `unlock`.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Turn {
+    #[default]
+    Down,
+    /// It owes `ready`, since this moment.
+    Starting(Instant),
+    Idle,
+    /// It owes `locked` or `failed`, for the request of this number.
+    Locking(u32),
+    Holding,
+    Unlocking,
+    Stopping,
+}
+
+impl Turn {
+    /// The words of which it owes one.
+    pub fn replies(self) -> &'static [&'static str] {
+        match self {
+            Self::Starting(_) => &["ready"],
+            Self::Locking(_) => &["locked", "failed"],
+            Self::Unlocking => &["unlocked"],
+            Self::Down | Self::Idle | Self::Holding | Self::Stopping => &[],
+        }
+    }
+
+    /// The same for a message.
+    pub fn expects(self) -> String {
+        match self.replies() {
+            [] => "no answer".to_owned(),
+            words => format!("`{}`", words.join("` or `")),
         }
     }
 }

@@ -1,6 +1,5 @@
 //! The folders, ports and environment of one run.
 
-use std::fmt::Display;
 use std::io;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -9,11 +8,12 @@ use std::time::Duration;
 
 use mutexlab_core::{NodeId, Timeout};
 use mutexlab_harness::setting::Detector;
-use mutexlab_harness::{BadInput, bad_input, refuse};
+use mutexlab_harness::{BadInput, refuse};
 use mutexlab_programs::children::{Scratch, allow_open_files};
 
 use super::node::Setup;
 use super::ports::{self, Port};
+use super::system::cannot;
 use super::{Kind, Programs};
 use crate::spec::RunSpec;
 
@@ -31,11 +31,6 @@ pub struct Site<'a> {
     own: Scratch,
     shared: Scratch,
     for_server: Scratch,
-}
-
-/// An error of the system, such as a full disk or too many open files.
-pub fn cannot(action: impl Display) -> impl FnOnce(io::Error) -> BadInput {
-    move |cause| bad_input!("cannot {action}: {cause}")
 }
 
 impl<'a> Site<'a> {

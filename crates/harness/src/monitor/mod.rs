@@ -1,6 +1,7 @@
 //! Turns requests, entries and exits into metrics, for both engines and for outside logs alike.
 
 mod backlog;
+mod control;
 mod fencing;
 mod findings;
 mod lock;
@@ -13,11 +14,11 @@ mod spell;
 mod timeline;
 mod traffic;
 
+pub use control::Control;
 use lock::Lock;
 pub use lock::Resource;
 pub use log::LogMonitor;
 use mutexlab_core::{NodeId, Phase};
-pub use outages::Control;
 pub use run::{Observed, Role, RunMonitor};
 pub use samples::Samples;
 pub use traffic::{Stage, Traffic, encoded_size};

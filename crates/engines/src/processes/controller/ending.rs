@@ -9,7 +9,7 @@ use mutexlab_harness::{BadInput, Verdict};
 use super::{Controller, Failure, Turn};
 use crate::processes::program::POLL_INTERVAL;
 use crate::processes::protocol::STOP;
-use crate::processes::site::cannot;
+use crate::processes::system::cannot;
 use crate::processes::{Kind, ledger};
 use crate::run::Finished;
 

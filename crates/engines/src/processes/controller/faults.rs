@@ -8,7 +8,7 @@ use mutexlab_programs::children::Child;
 
 use super::{Controller, Failure, Turn};
 use crate::faults::Candidate;
-use crate::processes::site::cannot;
+use crate::processes::system::cannot;
 use crate::run::AppliedChanges;
 
 impl Controller<'_> {

@@ -15,10 +15,10 @@ use mutexlab_harness::faults::Status;
 use mutexlab_harness::monitor::{Samples, Stage};
 use mutexlab_harness::{BadInput, Event, Time, bad_input};
 
-use self::turns::Turn;
 use super::program::Program;
-use super::protocol::Answer;
-use super::site::{Site, cannot};
+use super::protocol::{Answer, Turn};
+use super::site::Site;
+use super::system::cannot;
 use super::{Programs, ledger, overhead};
 use crate::agenda::Agenda;
 use crate::run::{Finished, Run};

@@ -3,51 +3,14 @@
 //! An entry is stamped after `locked` is read, and an exit before `unlock` is written. So a node is
 //! inside for less time than it holds the lock, and an overlap is never the engine's doing.
 
-use std::time::Instant;
-
 use mutexlab_core::{NodeId, Phase};
 use mutexlab_harness::faults::Status;
 use mutexlab_harness::{Event, Time};
 
 use super::{Controller, Failure};
 use crate::processes::ledger;
-use crate::processes::protocol::{Answer, LOCK, UNLOCK};
+use crate::processes::protocol::{Answer, LOCK, Turn, UNLOCK};
 use crate::task::{Task, TaskKind};
-
-/// Where the conversation stands. It can lag behind the workload: a request counts from when it is
-/// due, even if the program has yet to answer the last `unlock`.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Turn {
-    #[default]
-    Down,
-    /// It owes `ready`, since this moment.
-    Starting(Instant),
-    Idle,
-    /// It owes `locked` or `failed`, for the request of this number.
-    Locking(u32),
-    Holding,
-    Unlocking,
-    Stopping,
-}
-
-impl Turn {
-    /// The words of which it owes one.
-    pub fn replies(self) -> &'static [&'static str] {
-        match self {
-            Self::Starting(_) => &["ready"],
-            Self::Locking(_) => &["locked", "failed"],
-            Self::Unlocking => &["unlocked"],
-            Self::Down | Self::Idle | Self::Holding | Self::Stopping => &[],
-        }
-    }
-
-    fn expects(self) -> String {
-        match self.replies() {
-            [] => "no answer".to_owned(),
-            words => format!("`{}`", words.join("` or `")),
-        }
-    }
-}
 
 impl Controller<'_> {
     pub(super) fn perform(&mut self, task: Task) -> Result<(), Failure> {
