@@ -12,7 +12,7 @@ use mutexlab_harness::options::{AlgorithmSpec, default_fields};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-pub use crate::configured::{Configured, OverTcp, Steps};
+pub use crate::configured::{Configured, Join};
 
 /// An algorithm whose options are still open.
 #[derive(Clone)]
@@ -34,7 +34,7 @@ impl Entry {
             about: A::ABOUT,
             group: None,
             default_options: default_fields::<A>,
-            configure: |spec| spec.options_for::<A>().map(Configured::new::<A>),
+            configure: |spec| Ok(Configured::new::<A>(spec, spec.options_for::<A>()?)),
         }
     }
 
@@ -44,7 +44,7 @@ impl Entry {
             about: A::ABOUT,
             group: None,
             default_options: default_fields::<A>,
-            configure: |spec| spec.options_for::<A>().map(Configured::with_tcp::<A>),
+            configure: |spec| Ok(Configured::with_tcp::<A>(spec, spec.options_for::<A>()?)),
         }
     }
 }

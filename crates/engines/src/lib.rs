@@ -23,37 +23,4 @@ mod threads;
 mod tracer;
 mod wire;
 
-use mutexlab_core::MutexAlgorithm;
-use mutexlab_harness::rows::Measurement;
-use mutexlab_harness::setting::Setting;
-use mutexlab_harness::trace::Trace;
-use mutexlab_harness::{BadInput, Log};
-
-use crate::algorithm::WithOptions;
-
-/// Refuses a setting that `A` cannot run with these options, without running it.
-pub fn validate<A: MutexAlgorithm>(
-    options: &A::Options,
-    setting: &Setting,
-) -> Result<(), BadInput> {
-    launch::validate(&WithOptions::<A>(options), setting)
-}
-
-/// Measures one run on the setting's engine. Its events go to `log`, if given.
-pub fn run<A: MutexAlgorithm>(
-    options: &A::Options,
-    setting: &Setting,
-    seed: u64,
-    log: Option<&mut Log>,
-) -> Result<Measurement, BadInput> {
-    launch::run(&WithOptions::<A>(options), setting, seed, log)
-}
-
-/// Simulates one short run and records its every step. The trace is left for the caller to name.
-pub fn trace<A: MutexAlgorithm>(
-    options: &A::Options,
-    setting: &Setting,
-    seed: u64,
-) -> Result<Trace, BadInput> {
-    launch::trace(&WithOptions::<A>(options), setting, seed)
-}
+pub use algorithm::Algorithm;

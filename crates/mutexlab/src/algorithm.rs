@@ -7,10 +7,10 @@ pub mod tcp;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mutexlab_catalog::{Configured, OverTcp, Steps};
+use mutexlab_catalog::{Configured, Join};
 use mutexlab_check::AnyAlgorithm;
 use mutexlab_core::About;
-use mutexlab_engines::processes::{self, Kind, Programs};
+use mutexlab_engines::processes::{self, Kind, Outline, Programs};
 use mutexlab_harness::options::AlgorithmSpec;
 use mutexlab_harness::rows::{Engine, Measurement};
 use mutexlab_harness::setting::Setting;
@@ -36,16 +36,16 @@ pub struct Algorithm {
 
 #[derive(Clone)]
 enum Code {
-    /// A state machine, which can run on processes if its messages can be read back.
-    Steps(Arc<dyn Steps>, Option<Arc<dyn OverTcp>>),
+    /// A state machine.
+    Steps(Arc<Configured>),
     /// Only an experiment makes one of these, and only `compare` runs it.
     Lock(Arc<RealLock>),
 }
 
 impl Algorithm {
     pub(crate) fn new(spec: AlgorithmSpec, configured: Configured) -> Self {
-        let Configured { about, values, steps, over_tcp } = configured;
-        let code = Code::Steps(steps, over_tcp);
+        let (about, values) = (*configured.subject.about(), configured.values.clone());
+        let code = Code::Steps(Arc::new(configured));
         Self { spec, about, values, code, program: None, output: None }
     }
 
@@ -65,7 +65,8 @@ impl Algorithm {
     pub(crate) fn of_program(program: Arc<Program>, spec: AlgorithmSpec) -> Result<Self, BadInput> {
         let options = mutexlab_programs::Options::new(program.clone(), &spec.options);
         let options = options.map_err(|error| error.within(&spec.name))?;
-        Ok(Self { program: Some(program), ..Self::new(spec, Configured::program(options)) })
+        let configured = Configured::program(&spec, options);
+        Ok(Self { program: Some(program), ..Self::new(spec, configured) })
     }
 
     pub(crate) fn real_lock(&self) -> Option<&RealLock> {
@@ -78,18 +79,18 @@ impl Algorithm {
 
     /// Is one of its processes in a run on processes.
     pub(crate) fn serve_node(&self) -> Result<(), BadInput> {
-        tcp::serve(self.as_tcp()?)
+        processes::serve_node(self.join()?)
     }
 
-    fn as_tcp(&self) -> Result<&dyn OverTcp, BadInput> {
-        match &self.code {
-            Code::Steps(_, Some(over_tcp)) => Ok(&**over_tcp),
-            _ if self.program.is_some() => refuse!(
+    fn join(&self) -> Result<&Join, BadInput> {
+        match &self.steps()?.join {
+            Some(join) => Ok(&**join),
+            None if self.program.is_some() => refuse!(
                 "{} answers one step at a time, so it cannot run on processes; use another engine, \
                  or --lock if it is a whole lock",
                 self.spec.name
             ),
-            _ => refuse!(
+            None => refuse!(
                 "{} cannot run on processes; derive `Deserialize` for its message, and add it with \
                  `Lab::with_tcp`",
                 self.about.name
@@ -97,11 +98,17 @@ impl Algorithm {
         }
     }
 
-    fn steps(&self) -> Result<&dyn Steps, BadInput> {
+    fn steps(&self) -> Result<&Configured, BadInput> {
         match &self.code {
-            Code::Steps(steps, _) => Ok(&**steps),
+            Code::Steps(steps) => Ok(steps),
             Code::Lock(_) => Err(bad_input!("only `compare` can run a real lock")),
         }
+    }
+
+    /// Refuses what cannot run on processes.
+    fn outline(&self, setting: &Setting) -> Result<Outline, BadInput> {
+        self.join()?;
+        Outline::of(&self.steps()?.runnable, setting)
     }
 
     fn measure(
@@ -118,8 +125,8 @@ impl Algorithm {
         let keep_output = output.as_deref().map(Path::new);
         match &self.code {
             Code::Lock(lock) => lock.run(setting, seed, keep_output, log),
-            Code::Steps(..) if setting.engine == Engine::Processes => {
-                let kind = Kind::Algorithm(self.as_tcp()?.outline(setting)?);
+            Code::Steps(_) if setting.engine == Engine::Processes => {
+                let kind = Kind::Algorithm(self.outline(setting)?);
                 let node = &|| tcp::node_command(&self.spec);
                 processes::run(
                     Programs { about: &self.about, node, kind, keep_output },
@@ -128,8 +135,8 @@ impl Algorithm {
                     log,
                 )
             }
-            Code::Steps(steps, _) => {
-                let mut run = steps.run(setting, seed, log)?;
+            Code::Steps(steps) => {
+                let mut run = steps.runnable.run(setting, seed, log)?;
                 self.verify(&mut run.finding);
                 Ok(run)
             }
@@ -183,7 +190,7 @@ impl Algorithm {
     /// Simulates one short run, and records its every step.
     pub fn trace(&self, setting: &Setting, seed: u64) -> Result<Trace, BadInput> {
         let name = self.spec.to_string();
-        let mut trace = self.steps()?.trace(setting, seed)?;
+        let mut trace = self.steps()?.runnable.trace(setting, seed)?;
         self.verify(&mut trace.finding);
         Ok(Trace { title: name.clone(), algorithm: name, ..trace })
     }
@@ -192,9 +199,11 @@ impl Algorithm {
     pub fn validate(&self, setting: &Setting) -> Result<(), BadInput> {
         match &self.code {
             Code::Lock(lock) => lock.validate(setting),
-            Code::Steps(steps, _) if setting.engine != Engine::Processes => steps.validate(setting),
-            Code::Steps(..) => {
-                self.as_tcp()?.outline(setting)?;
+            Code::Steps(steps) if setting.engine != Engine::Processes => {
+                steps.runnable.validate(setting)
+            }
+            Code::Steps(_) => {
+                self.outline(setting)?;
                 tcp::node_command(&self.spec).map(drop)
             }
         }
@@ -202,6 +211,6 @@ impl Algorithm {
 
     /// The algorithm as the checker and scenarios take it.
     pub fn subject(&self) -> AnyAlgorithm {
-        self.steps().expect("a real lock never leaves its experiment").subject(self.spec.clone())
+        self.steps().expect("a real lock never leaves its experiment").subject.clone()
     }
 }

@@ -1,6 +1,5 @@
 //! Checks an algorithm from code: as a whole program, as one line of a test, or with a plan.
 
-use std::marker::PhantomData;
 use std::process::ExitCode;
 
 use mutexlab_check::Simulator;
@@ -59,19 +58,19 @@ pub fn check_main<A: MutexAlgorithm>() -> ExitCode {
 fn check<A: MutexAlgorithm>() -> Result<Report, BadInput> {
     let spec = AlgorithmSpec { name: A::ABOUT.name.to_owned(), options: Vec::new() };
     let algorithm = AnyAlgorithm::new::<A>(spec, A::Options::default());
-    let simulator = WithDefaults::<A>(PhantomData);
+    let simulator = Engines(mutexlab_engines::Algorithm::new::<A>(A::Options::default()));
     mutexlab_check::check(&algorithm, &Plan::default(), Some(&simulator), &|_| ())
 }
 
-/// Simulates `A` with its default options.
-struct WithDefaults<A>(PhantomData<A>);
+/// Simulates with no command to repeat a run by.
+struct Engines(mutexlab_engines::Algorithm);
 
-impl<A: MutexAlgorithm> Simulator for WithDefaults<A> {
+impl Simulator for Engines {
     fn run(&self, setting: &Setting, seed: u64) -> Result<Measurement, BadInput> {
-        mutexlab_engines::run::<A>(&A::Options::default(), setting, seed, None)
+        self.0.run(setting, seed, None)
     }
 
     fn trace(&self, setting: &Setting, seed: u64) -> Result<Trace, BadInput> {
-        mutexlab_engines::trace::<A>(&A::Options::default(), setting, seed)
+        self.0.trace(setting, seed)
     }
 }

@@ -55,7 +55,7 @@ pub fn all_and_variants() -> Vec<&'static str> {
 impl Algorithm {
     /// The algorithm as the checker and scenarios take it.
     pub fn subject(&self) -> AnyAlgorithm {
-        self.configured().unwrap().steps.subject(self.spec().clone())
+        self.configured().unwrap().subject
     }
 }
 

@@ -1,8 +1,6 @@
 //! The built-in algorithms and the flawed ones, by the names that a scenario gives them.
 
-use std::sync::Arc;
-
-use mutexlab_catalog::{Entry, Steps};
+use mutexlab_catalog::{Configured, Entry};
 use mutexlab_check::{AnyAlgorithm, Simulation, Simulator};
 use mutexlab_harness::BadInput;
 use mutexlab_harness::options::AlgorithmSpec;
@@ -36,20 +34,20 @@ pub fn find(text: &str) -> Found {
         simulated.map(|it| (it, true)).into_iter().chain(others.map(|it| (it, false)));
     let spec: AlgorithmSpec = text.parse().unwrap();
     let (entry, is_simulated) = entries.find(|(it, _)| it.about.name == spec.name).expect(text);
-    let steps = (entry.configure)(&spec).unwrap().steps;
-    let algorithm = steps.subject(spec);
-    Found { algorithm, simulator: is_simulated.then(|| Box::new(Engine(steps)) as _) }
+    let configured = (entry.configure)(&spec).unwrap();
+    let algorithm = configured.subject.clone();
+    Found { algorithm, simulator: is_simulated.then(|| Box::new(Engine(configured)) as _) }
 }
 
-struct Engine(Arc<dyn Steps>);
+struct Engine(Configured);
 
 impl Simulator for Engine {
     fn run(&self, setting: &Setting, seed: u64) -> Result<Measurement, BadInput> {
-        self.0.run(setting, seed, None)
+        self.0.runnable.run(setting, seed, None)
     }
 
     fn trace(&self, setting: &Setting, seed: u64) -> Result<Trace, BadInput> {
-        self.0.trace(setting, seed)
+        self.0.runnable.trace(setting, seed)
     }
 
     fn command(&self, simulation: &Simulation) -> Option<String> {

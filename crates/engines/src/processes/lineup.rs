@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::process::Command;
 
-use mutexlab_core::{About, Expected, MutexAlgorithm, Regime};
+use mutexlab_core::{About, Expected, Regime};
 use mutexlab_harness::BadInput;
 use mutexlab_harness::setting::Setting;
 
-use crate::algorithm::{Algorithm, WithOptions};
+use crate::algorithm::Algorithm;
 
 /// Makes the command that starts one process.
 pub type Starter<'a> = &'a dyn Fn() -> Result<Command, BadInput>;
@@ -44,21 +44,14 @@ pub struct Outline {
 }
 
 impl Outline {
-    /// The outline of `A` in `setting`.
-    pub fn of<A: MutexAlgorithm>(
-        options: &A::Options,
-        setting: &Setting,
-    ) -> Result<Self, BadInput> {
-        Self::of_any(&WithOptions::<A>(options), setting)
-    }
-
-    fn of_any(algorithm: &dyn Algorithm, setting: &Setting) -> Result<Self, BadInput> {
-        setting.validate(&algorithm.about())?;
+    /// The outline of `algorithm` in `setting`.
+    pub fn of(algorithm: &Algorithm, setting: &Setting) -> Result<Self, BadInput> {
+        setting.validate(&algorithm.about)?;
         let cluster = algorithm.cluster(setting)?;
         Ok(Self {
             processes: cluster.len(),
             uses_detector: cluster.uses_detector(),
-            expected: algorithm.expected(setting.nodes, Regime::General),
+            expected: (algorithm.expected)(setting.nodes, Regime::General),
         })
     }
 }

@@ -146,7 +146,7 @@ fn outcome(options: Options, setting: &Setting) -> thread::Result<Option<Finding
     let (sender, receiver) = mpsc::channel();
     let setting = setting.clone();
     thread::spawn(move || {
-        let run = || mutexlab_engines::run::<Panicking>(&options, &setting, 1, None);
+        let run = || mutexlab_engines::Algorithm::new::<Panicking>(options).run(&setting, 1, None);
         sender.send(catch_unwind(AssertUnwindSafe(run))).ok();
     });
     let outcome = receiver.recv_timeout(Duration::from_secs(60)).expect("the run hangs");

@@ -4,8 +4,6 @@ use std::env;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use mutexlab_catalog::OverTcp;
-use mutexlab_engines::processes;
 use mutexlab_harness::options::AlgorithmSpec;
 use mutexlab_harness::{BadInput, bad_input, refuse};
 
@@ -15,10 +13,6 @@ static HAS_NODE_COMMAND: AtomicBool = AtomicBool::new(false);
 
 pub fn announce_node_command() {
     HAS_NODE_COMMAND.store(true, Ordering::Relaxed);
-}
-
-pub fn serve(algorithm: &dyn OverTcp) -> Result<(), BadInput> {
-    processes::serve_node(&|config| algorithm.join(config))
 }
 
 pub fn node_command(spec: &AlgorithmSpec) -> Result<Command, BadInput> {

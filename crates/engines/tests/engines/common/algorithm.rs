@@ -40,7 +40,7 @@ impl Algorithm {
     }
 
     pub fn run(&self, setting: &Setting, seed: u64) -> Result<Measurement, BadInput> {
-        self.configured()?.steps.run(setting, seed, None)
+        self.configured()?.runnable.run(setting, seed, None)
     }
 
     pub fn run_logged(
@@ -49,10 +49,10 @@ impl Algorithm {
         seed: u64,
         log: &mut Log,
     ) -> Result<Measurement, BadInput> {
-        self.configured()?.steps.run(setting, seed, Some(log))
+        self.configured()?.runnable.run(setting, seed, Some(log))
     }
 
     pub fn trace(&self, setting: &Setting, seed: u64) -> Result<Trace, BadInput> {
-        self.configured()?.steps.trace(setting, seed)
+        self.configured()?.runnable.trace(setting, seed)
     }
 }
