@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use mutexlab_harness::monitor::{Observed, Role};
 use mutexlab_harness::rows::{Engine, Measurement, Metric};
 use mutexlab_harness::setting::{Detector, Load, Setting};
-use mutexlab_harness::{BadInput, Log, Time};
+use mutexlab_harness::{Log, Time};
 
 use crate::run::Finished;
 
@@ -31,13 +31,13 @@ impl Job<'_> {
 }
 
 /// Carries out a job with the algorithm and the seed that are being measured.
-pub type Runner<'a> = &'a dyn Fn(Job<'_>) -> Result<Finished, BadInput>;
+pub type Runner<'a, E> = &'a dyn Fn(Job<'_>) -> Result<Finished, E>;
 
-pub fn measure(
-    runner: Runner,
+pub fn measure<E>(
+    runner: Runner<E>,
     setting: &Setting,
     log: Option<&mut Log>,
-) -> Result<Measurement, BadInput> {
+) -> Result<Measurement, E> {
     let (role, control) = role(runner, setting)?;
     let Finished { mut observed, log: events } =
         least_disturbed(runner, Job { setting, role, keeps_log: log.is_some() })?;
@@ -51,7 +51,7 @@ pub fn measure(
 }
 
 /// The role of a run of `setting`. If it has faults, this runs its control and returns that too.
-pub fn role(runner: Runner, setting: &Setting) -> Result<(Role, Option<Observed>), BadInput> {
+pub fn role<E>(runner: Runner<E>, setting: &Setting) -> Result<(Role, Option<Observed>), E> {
     if setting.faults.is_empty() {
         return Ok((Role::Alone, None));
     }
@@ -61,7 +61,7 @@ pub fn role(runner: Runner, setting: &Setting) -> Result<(Role, Option<Observed>
 }
 
 /// Carries out a job, and again if its threads ran late. A run that found a failure always stands.
-fn least_disturbed(runner: Runner, job: Job<'_>) -> Result<Finished, BadInput> {
+fn least_disturbed<E>(runner: Runner<E>, job: Job<'_>) -> Result<Finished, E> {
     let lateness = |run: &Finished| {
         let Measurement { metrics, finding, .. } = &run.observed.measurement;
         metrics[Metric::LateShare].filter(|_| finding.is_none()).unwrap_or(0.0)
@@ -86,7 +86,7 @@ fn least_disturbed(runner: Runner, job: Job<'_>) -> Result<Finished, BadInput> {
 ///
 /// Just past capacity, a queue that is spread over many nodes grows too slowly to tell from chance.
 /// So where the lock was hardly ever idle, its capacity is measured by a run at saturation.
-fn is_overloaded(runner: Runner, setting: &Setting, run: &Observed) -> Result<bool, BadInput> {
+fn is_overloaded<E>(runner: Runner<E>, setting: &Setting, run: &Observed) -> Result<bool, E> {
     let Some(rate) = setting.load.rate() else { return Ok(false) };
     let locks_needed = rate * setting.cs.mean().millis() / 1000.0;
     let queue_grew = run.measurement.metrics[Metric::Overloaded] == Some(1.0);
@@ -133,7 +133,7 @@ mod tests {
             let observed = Observed { measurement, control, is_near_capacity: false };
             Ok(Finished { observed, log: None })
         };
-        let measurement = measure(&runner, &Setting::default(), None).unwrap();
+        let measurement = measure::<()>(&runner, &Setting::default(), None).unwrap();
         (measurement.metrics[Metric::LateShare].unwrap(), tries.into_inner().len())
     }
 

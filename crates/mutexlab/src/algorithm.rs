@@ -15,7 +15,7 @@ use mutexlab_harness::options::AlgorithmSpec;
 use mutexlab_harness::rows::{Engine, Measurement};
 use mutexlab_harness::setting::Setting;
 use mutexlab_harness::trace::Trace;
-use mutexlab_harness::{BadInput, Finding, Log, Verdict, bad_input, refuse};
+use mutexlab_harness::{BadInput, Error, Finding, Log, Verdict, bad_input, refuse};
 use mutexlab_programs::Program;
 
 use self::real_lock::RealLock;
@@ -78,7 +78,7 @@ impl Algorithm {
     }
 
     /// Is one of its processes in a run on processes.
-    pub(crate) fn serve_node(&self) -> Result<(), BadInput> {
+    pub(crate) fn serve_node(&self) -> Result<(), Error> {
         processes::serve_node(self.join()?)
     }
 
@@ -108,15 +108,17 @@ impl Algorithm {
     /// Refuses what cannot run on processes.
     fn outline(&self, setting: &Setting) -> Result<Outline, BadInput> {
         self.join()?;
-        Outline::of(&self.steps()?.runnable, setting)
+        let outline = Outline::of(&self.steps()?.runnable, setting)?;
+        tcp::require_node_command().map(|()| outline)
     }
 
-    fn measure(
+    /// Carries out one run on any engine.
+    pub(crate) fn measure(
         &self,
         setting: &Setting,
         seed: u64,
         log: Option<&mut Log>,
-    ) -> Result<Measurement, BadInput> {
+    ) -> Result<Measurement, Error> {
         let output = self.output.as_ref().map(|start| {
             let mut start = start.clone().into_os_string();
             start.push(format!("-seed{seed}-"));
@@ -135,12 +137,19 @@ impl Algorithm {
                     log,
                 )
             }
-            Code::Steps(steps) => {
-                let mut run = steps.runnable.run(setting, seed, log)?;
-                self.verify(&mut run.finding);
-                Ok(run)
-            }
+            Code::Steps(_) => Ok(self.run_here(setting, seed, log)?),
         }
+    }
+
+    fn run_here(
+        &self,
+        setting: &Setting,
+        seed: u64,
+        log: Option<&mut Log>,
+    ) -> Result<Measurement, BadInput> {
+        let mut run = self.steps()?.runnable.run(setting, seed, log)?;
+        self.verify(&mut run.finding);
+        Ok(run)
     }
 
     pub(crate) fn program(&self) -> Option<&Program> {
@@ -172,9 +181,9 @@ impl Algorithm {
         &self.about
     }
 
-    /// Carries out one run.
+    /// Carries out one run, in the simulator or on threads.
     pub fn run(&self, setting: &Setting, seed: u64) -> Result<Measurement, BadInput> {
-        self.measure(setting, seed, None)
+        self.run_here(setting, seed, None)
     }
 
     /// Carries out one run, and writes its events to `log`.
@@ -184,7 +193,7 @@ impl Algorithm {
         seed: u64,
         log: &mut Log,
     ) -> Result<Measurement, BadInput> {
-        self.measure(setting, seed, Some(log))
+        self.run_here(setting, seed, Some(log))
     }
 
     /// Simulates one short run, and records its every step.
@@ -202,10 +211,7 @@ impl Algorithm {
             Code::Steps(steps) if setting.engine != Engine::Processes => {
                 steps.runnable.validate(setting)
             }
-            Code::Steps(_) => {
-                self.outline(setting)?;
-                tcp::node_command(&self.spec).map(drop)
-            }
+            Code::Steps(_) => self.outline(setting).map(drop),
         }
     }
 

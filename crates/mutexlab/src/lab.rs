@@ -93,7 +93,9 @@ impl Lab {
         let key = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let mut programs = self.programs.lock().expect("starting a program does not panic");
         if !programs.get(&key).is_some_and(|program| program.is_current()) {
-            programs.insert(key.clone(), Arc::new(Program::start(path)?));
+            // Whatever keeps it from starting, its name stands for no algorithm.
+            let program = Program::start(path).map_err(|error| bad_input!("{error}"))?;
+            programs.insert(key.clone(), Arc::new(program));
         }
         Ok(programs[&key].clone())
     }

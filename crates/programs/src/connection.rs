@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use mutexlab_harness::BadInput;
+use mutexlab_harness::Error;
 
 use crate::children::Child;
 use crate::launch;
@@ -42,7 +42,7 @@ struct Watched {
 }
 
 impl Connection {
-    pub fn open(mut command: Command) -> Result<Self, BadInput> {
+    pub fn open(mut command: Command) -> Result<Self, Error> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = launch::spawn(&mut command)?;
         let (Some(input), Some(output), Some(stderr)) =

@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::path::{self, Path};
 use std::process::Command;
 
-use mutexlab_harness::{BadInput, bad_input, refuse};
+use mutexlab_harness::{BadInput, Error, bad_input, refuse};
 
 use crate::children::Child;
 use crate::python;
@@ -36,27 +36,27 @@ pub fn command(path: &Path) -> Result<Command, BadInput> {
 }
 
 /// Starts a [`command`], and says what to do if that fails.
-pub fn spawn(command: &mut Command) -> Result<Child, BadInput> {
-    Child::spawn(command).map_err(|error| {
-        let program = Path::new(command.get_program());
-        let name = program.display();
-        match (error.kind(), program.is_absolute()) {
-            (ErrorKind::NotFound, false) => {
-                bad_input!("this program needs `{name}`, which is not on the PATH; install it")
-            }
-            (ErrorKind::NotFound, true) => {
-                bad_input!("the interpreter that the first line of {name} names is missing; install it")
-            }
-            (kind, true)
-                if kind == ErrorKind::PermissionDenied || error.raw_os_error() == Some(BAD_FORMAT) =>
-            {
-                bad_input!(
-                    "cannot run {name}: {error}; give a .py, .js or .jar file, or one that is executable"
-                )
-            }
-            _ => bad_input!("cannot run `{name}`: {error}"),
+pub fn spawn(command: &mut Command) -> Result<Child, Error> {
+    let error = match Child::spawn(command) {
+        Ok(child) => return Ok(child),
+        Err(error) => error,
+    };
+    let program = Path::new(command.get_program());
+    let name = program.display();
+    let is_no_program =
+        error.kind() == ErrorKind::PermissionDenied || error.raw_os_error() == Some(BAD_FORMAT);
+    match (error.kind(), program.is_absolute()) {
+        (ErrorKind::NotFound, false) => {
+            refuse!("this program needs `{name}`, which is not on the PATH; install it")
         }
-    })
+        (ErrorKind::NotFound, true) => {
+            refuse!("the interpreter that the first line of {name} names is missing; install it")
+        }
+        (_, true) if is_no_program => refuse!(
+            "cannot run {name}: {error}; give a .py, .js or .jar file, or one that is executable"
+        ),
+        _ => Err(Error::io(format_args!("run `{name}`"), error, "")),
+    }
 }
 
 pub(crate) fn extension(path: &Path) -> String {

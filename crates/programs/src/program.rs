@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use mutexlab_harness::{BadInput, Finding, Verdict, bad_input};
+use mutexlab_harness::{BadInput, Error, Finding, Verdict};
 use serde_json::{Map, Value, json};
 
 use crate::about::Description;
@@ -35,16 +35,17 @@ pub struct Program {
 
 impl Program {
     /// Starts the program at `path`, and asks it about itself.
-    pub fn start(path: &Path) -> Result<Self, BadInput> {
+    pub fn start(path: &Path) -> Result<Self, Error> {
         Self::start_with(path, PATIENCE)
     }
 
-    pub(crate) fn start_with(path: &Path, patience: Duration) -> Result<Self, BadInput> {
+    pub(crate) fn start_with(path: &Path, patience: Duration) -> Result<Self, Error> {
         launch::command(path)?;
-        let within = |error: BadInput| error.within(path.display());
-        let absolute = std::path::absolute(path).map_err(|error| within(bad_input!("{error}")))?;
+        let within = |error: Error| error.within(path.display());
+        let absolute =
+            std::path::absolute(path).map_err(|error| within(Error::io("find it", error, "")))?;
         let (connection, about) = connect(&absolute, patience).map_err(within)?;
-        let description = Description::read(&about).map_err(within)?;
+        let description = Description::read(&about).map_err(|error| within(error.into()))?;
         let sources = Arc::new(Sources::new(&absolute, description.files.as_deref()));
         let session = Session::new(absolute.clone(), sources.clone(), patience, connection);
         Ok(Self {

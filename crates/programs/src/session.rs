@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use mutexlab_harness::{BadInput, refuse};
+use mutexlab_harness::{Error, refuse};
 
 use crate::connection::{Breakdown, Connection, brief};
 use crate::protocol::Answer;
@@ -159,7 +159,7 @@ impl Session {
             None if !self.sources.are_unchanged() => {
                 return Err("the program was edited as it ran".into());
             }
-            None => connect(&self.path, self.patience).map_err(|error| error.0)?.0,
+            None => connect(&self.path, self.patience).map_err(|error| error.to_string())?.0,
         };
         let line = connection.ask(question, patience).map_err(|breakdown| {
             self.silences += u32::from(breakdown.was_silent);
@@ -171,7 +171,7 @@ impl Session {
 }
 
 /// The running program, and its answer to `about`.
-pub fn connect(path: &Path, patience: Duration) -> Result<(Connection, String), BadInput> {
+pub fn connect(path: &Path, patience: Duration) -> Result<(Connection, String), Error> {
     let mut connection = Connection::open(launch::command(path)?)?;
     match connection.greet(ABOUT, patience) {
         Ok(about) => Ok((connection, about)),

@@ -110,7 +110,8 @@ fn a_path_that_cannot_be_run_is_bad_input() {
     for (name, words) in
         [("absent.py", "does not exist"), ("src", "is a folder"), ("Cargo.toml", "is executable")]
     {
-        let error = Program::start(&Path::new(folder).join(name)).unwrap_err().0;
-        assert!(error.contains(words), "{error}");
+        let error = Program::start(&Path::new(folder).join(name)).unwrap_err();
+        let mutexlab_harness::Error::Input(mistake) = error else { panic!("{error:?}") };
+        assert!(mistake.0.contains(words), "{mistake}");
     }
 }

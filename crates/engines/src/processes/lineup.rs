@@ -4,13 +4,13 @@ use std::path::Path;
 use std::process::Command;
 
 use mutexlab_core::{About, Expected, Regime};
-use mutexlab_harness::BadInput;
 use mutexlab_harness::setting::Setting;
+use mutexlab_harness::{BadInput, Error};
 
 use crate::algorithm::Algorithm;
 
 /// Makes the command that starts one process.
-pub type Starter<'a> = &'a dyn Fn() -> Result<Command, BadInput>;
+pub type Starter<'a> = &'a dyn Fn() -> Result<Command, Error>;
 
 /// What is started for a run.
 #[derive(Clone, Copy)]

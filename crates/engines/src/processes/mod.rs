@@ -13,7 +13,7 @@ mod system;
 
 use mutexlab_harness::rows::{Measurement, Metric};
 use mutexlab_harness::setting::Setting;
-use mutexlab_harness::{BadInput, Log};
+use mutexlab_harness::{Error, Log};
 
 use self::controller::Controller;
 pub use self::lineup::{Kind, Outline, Programs, Starter};
@@ -27,7 +27,7 @@ pub fn run(
     setting: &Setting,
     seed: u64,
     log: Option<&mut Log>,
-) -> Result<Measurement, BadInput> {
+) -> Result<Measurement, Error> {
     let about = programs.about;
     setting.validate(about)?;
     let processes = match programs.kind {
@@ -47,7 +47,7 @@ pub fn run(
         Ok(finished)
     };
     let mut measurement =
-        measure::measure(&engine, setting, log).map_err(|error| error.within(about.name))?;
+        measure::measure(&engine, setting, log).map_err(|error: Error| error.within(about.name))?;
     if let Kind::Algorithm(outline) = programs.kind {
         setting.add_closed_forms(&mut measurement.metrics, |_| outline.expected);
     }

@@ -8,8 +8,8 @@ use std::process::{self, Command};
 use std::time::Duration;
 
 use mutexlab_core::Input;
-use mutexlab_harness::{BadInput, Time, bad_input};
-use mutexlab_net::{Config, Detector, Error, Event, Lock};
+use mutexlab_harness::{Error, Time, bad_input};
+use mutexlab_net::{Config, Detector, Event, Lock};
 use serde::{Deserialize, Serialize};
 
 use super::ledger::{self, Entry};
@@ -36,14 +36,14 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub fn hand_to(&self, command: &mut Command) -> Result<(), BadInput> {
-        let text = serde_json::to_string(self)
-            .map_err(|error| bad_input!("cannot use the temporary folder: {error}"))?;
+    pub fn hand_to(&self, command: &mut Command) -> Result<(), Error> {
+        let text = serde_json::to_string(self).map_err(io::Error::from);
+        let text = text.map_err(cannot("use the temporary folder"))?;
         command.env(VARIABLE, text);
         Ok(())
     }
 
-    fn config(self) -> Result<Config, BadInput> {
+    fn config(self) -> Result<Config, Error> {
         let ledger = File::options().create(true).append(true).open(&self.ledger);
         let mut config = Config::new(self.me, self.nodes);
         config.servers = self.servers;
@@ -62,17 +62,17 @@ impl Setup {
 }
 
 /// Is one process of a run on processes, until it is told to stop. `join` picks the algorithm.
-pub fn serve_node(join: &dyn Fn(Config) -> Result<Lock, Error>) -> Result<(), BadInput> {
+pub fn serve_node(join: &dyn Fn(Config) -> Result<Lock, mutexlab_net::Error>) -> Result<(), Error> {
     let setup = std::env::var(VARIABLE).ok().and_then(|text| serde_json::from_str(&text).ok());
     let setup: Setup = setup
         .ok_or_else(|| bad_input!("only a run starts a node; use `compare --engine processes`"))?;
-    let (limit, failed) = (setup.give_up_after, |error| bad_input!("{error}"));
+    let limit = setup.give_up_after;
     let mut lock = join(setup.config()?).map_err(failed)?;
     println!("ready");
     let mut commands = io::stdin().lines().map_while(Result::ok);
     while commands.next().is_some_and(|command| command == LOCK) {
         let guard = match lock.lock_within(limit) {
-            Err(Error::TimedOut) => {
+            Err(mutexlab_net::Error::TimedOut) => {
                 println!("failed");
                 continue;
             }
@@ -89,6 +89,15 @@ pub fn serve_node(join: &dyn Fn(Config) -> Result<Lock, Error>) -> Result<(), Ba
         println!("unlocked");
     }
     Ok(())
+}
+
+fn failed(error: mutexlab_net::Error) -> Error {
+    match error {
+        mutexlab_net::Error::Io { action, cause } => {
+            cannot(action)(io::Error::new(cause.kind(), cause))
+        }
+        mistake => bad_input!("{mistake}").into(),
+    }
 }
 
 fn observer(ledger: File) -> impl FnMut(Event<'_>) + Send {

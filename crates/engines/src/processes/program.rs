@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use mutexlab_harness::BadInput;
+use mutexlab_harness::Error;
 use mutexlab_programs::children::Child;
 use mutexlab_programs::launch;
 
@@ -37,7 +37,7 @@ impl Program {
         mut command: Command,
         log: &Path,
         on_answer: impl FnMut(Option<Answer>) + Send + 'static,
-    ) -> Result<Self, BadInput> {
+    ) -> Result<Self, Error> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut program = Self::start(command, log)?;
         let (output, log) = (program.child.stdout.take().expect("it is piped"), append_to(log)?);
@@ -47,12 +47,12 @@ impl Program {
     }
 
     /// Starts a server, which is told nothing and whose output is only kept.
-    pub fn service(mut command: Command, log: &Path) -> Result<Self, BadInput> {
+    pub fn service(mut command: Command, log: &Path) -> Result<Self, Error> {
         command.stdin(Stdio::null()).stdout(append_to(log)?);
         Self::start(command, log)
     }
 
-    fn start(mut command: Command, log: &Path) -> Result<Self, BadInput> {
+    fn start(mut command: Command, log: &Path) -> Result<Self, Error> {
         command.stderr(append_to(log)?);
         let log = append_to(log)?;
         let log_length_when_asked = length(&log);
@@ -100,7 +100,7 @@ fn length(log: &File) -> u64 {
     log.metadata().map_or(0, |log| log.len())
 }
 
-fn append_to(log: &Path) -> Result<File, BadInput> {
+fn append_to(log: &Path) -> Result<File, Error> {
     let file = File::options().create(true).append(true).open(log);
     file.map_err(cannot(format_args!("write to {}", log.display())))
 }

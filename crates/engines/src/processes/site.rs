@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use mutexlab_core::{NodeId, Timeout};
 use mutexlab_harness::setting::Detector;
-use mutexlab_harness::{BadInput, refuse};
+use mutexlab_harness::{Error, refuse};
 use mutexlab_programs::children::{Scratch, allow_open_files};
 
 use super::node::Setup;
@@ -34,7 +34,7 @@ pub struct Site<'a> {
 }
 
 impl<'a> Site<'a> {
-    pub fn new(spec: RunSpec<'a>, programs: Programs<'a>) -> Result<Self, BadInput> {
+    pub fn new(spec: RunSpec<'a>, programs: Programs<'a>) -> Result<Self, Error> {
         let files = FILES_FOR_EACH_PROCESS * spec.processes as u64 + OTHER_FILES;
         if let Err(limit) = allow_open_files(files) {
             refuse!(
@@ -83,7 +83,7 @@ impl<'a> Site<'a> {
     }
 
     /// The command that starts `process`, which `is_late` if the run has begun.
-    pub fn command(&self, process: NodeId, is_late: bool) -> Result<Command, BadInput> {
+    pub fn command(&self, process: NodeId, is_late: bool) -> Result<Command, Error> {
         let setting = self.spec.setting;
         let mut command = match self.programs.kind {
             Kind::Lock(Some(server)) if self.is_service(process) => {

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::io;
 
-use mutexlab_harness::{BadInput, bad_input};
+use mutexlab_harness::Error;
 
-pub fn cannot(action: impl Display) -> impl FnOnce(io::Error) -> BadInput {
-    move |cause| bad_input!("cannot {action}: {cause}")
+pub fn cannot(action: impl Display) -> impl FnOnce(io::Error) -> Error {
+    move |cause| Error::io(action, cause, "")
 }

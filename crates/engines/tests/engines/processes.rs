@@ -1,12 +1,13 @@
 //! The processes engine, with small shell programs for locks.
 
+use std::path::Path;
 use std::process::Command;
 
 use mutexlab_core::About;
 use mutexlab_engines::processes::{self, Kind, Programs};
 use mutexlab_harness::rows::{Engine, Measurement, Metric};
 use mutexlab_harness::setting::Setting;
-use mutexlab_harness::{BadInput, Time, Verdict};
+use mutexlab_harness::{Error, Time, Verdict};
 
 /// A lock that is a folder.
 const TAKE: &str =
@@ -29,7 +30,7 @@ fn impatient() -> Setting {
     Setting { stuck_after: Some(Time::from_millis(500)), ..setting() }
 }
 
-fn run_script(script: &str, setting: &Setting) -> Result<Measurement, BadInput> {
+fn run_script(script: &str, setting: &Setting) -> Result<Measurement, Error> {
     let node = &|| {
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", script]);
@@ -50,6 +51,21 @@ fn run(on_lock: &str, on_unlock: &str, setting: &Setting) -> Measurement {
          unlock) {on_unlock}; echo unlocked;; *) echo messages 9; exit;; esac; done"
     );
     run_script(&script, setting).unwrap()
+}
+
+#[test]
+fn output_that_cannot_be_saved_is_an_error_of_the_system_and_not_of_the_input() {
+    let node = &|| {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", "echo hello; echo ready; read word"]);
+        Ok(shell)
+    };
+    // A file stands where the folder would be.
+    let keep_output = Some(Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml/output")));
+    let about = &About::new("script", "");
+    let programs = Programs { about, node, kind: Kind::Lock(None), keep_output };
+    let error = processes::run(programs, &setting(), 1, None).unwrap_err();
+    assert!(matches!(error, Error::Io { .. }), "{error:?}");
 }
 
 #[test]
@@ -132,7 +148,7 @@ fn an_answer_that_is_not_alone_on_its_line_of_output_is_quoted() {
         let cause = format!("node 0, node 1: `{line}` was not taken for an answer");
         assert!(story.contains(&cause), "{story}");
     }
-    let error = run_script("printf ready", &setting()).unwrap_err().0;
+    let error = run_script("printf ready", &setting()).unwrap_err().to_string();
     assert!(error.contains("`ready` was not taken for an answer"), "{error}");
 }
 
@@ -161,9 +177,12 @@ fn sections_that_last_too_long_count_as_late() {
 fn a_program_that_is_never_ready_is_bad_input() {
     let hasty = Setting { stuck_after: Some(Time::from_millis(20)), ..setting() };
     assert!(
-        run_script("sleep 60", &hasty).unwrap_err().0.contains("did not say `ready` within 120ms")
+        run_script("sleep 60", &hasty)
+            .unwrap_err()
+            .to_string()
+            .contains("did not say `ready` within 120ms")
     );
-    let error = run_script("echo no such module; exit 1", &setting()).unwrap_err().0;
+    let error = run_script("echo no such module; exit 1", &setting()).unwrap_err().to_string();
     assert!(error.ends_with("its log ends with:\n    no such module"), "{error}");
 }
 
@@ -176,6 +195,6 @@ fn what_cannot_be_done_to_a_program_is_refused() {
         (fault("loss:1%"), "cannot lose them"),
         (Setting { nodes: 65, ..setting() }, "at most 64"),
     ] {
-        assert!(run_script("", &setting).unwrap_err().0.contains(reason), "{reason}");
+        assert!(run_script("", &setting).unwrap_err().to_string().contains(reason), "{reason}");
     }
 }

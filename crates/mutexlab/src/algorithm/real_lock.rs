@@ -11,7 +11,7 @@ use mutexlab_engines::processes::{self, Kind, Programs, Starter};
 use mutexlab_harness::options::{AlgorithmSpec, is_path, split_name};
 use mutexlab_harness::rows::{Engine, Measurement};
 use mutexlab_harness::setting::Setting;
-use mutexlab_harness::{BadInput, Log, refuse};
+use mutexlab_harness::{BadInput, Error, Log, refuse};
 use mutexlab_programs::launch;
 
 /// What follows the path of such a program.
@@ -76,7 +76,7 @@ impl RealLock {
         seed: u64,
         keep_output: Option<&Path>,
         log: Option<&mut Log>,
-    ) -> Result<Measurement, BadInput> {
+    ) -> Result<Measurement, Error> {
         self.validate(setting)?;
         let server = self.server.as_ref().map(|server| || self.command(server));
         let kind = Kind::Lock(server.as_ref().map(|server| server as Starter));
@@ -84,7 +84,7 @@ impl RealLock {
         processes::run(Programs { about: &self.about, node, kind, keep_output }, setting, seed, log)
     }
 
-    fn command(&self, program: &Path) -> Result<Command, BadInput> {
+    fn command(&self, program: &Path) -> Result<Command, Error> {
         let mut command = launch::command(program)?;
         for (option, value) in &self.options {
             let name = option.to_uppercase().replace('-', "_");

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use mutexlab_harness::options::AlgorithmSpec;
-use mutexlab_harness::{BadInput, bad_input, refuse};
+use mutexlab_harness::{BadInput, Error, refuse};
 
 /// Only a program that has handed its arguments to `Lab::main` will act as a node. Any other would
 /// run its own `main` again in each process.
@@ -15,15 +15,18 @@ pub fn announce_node_command() {
     HAS_NODE_COMMAND.store(true, Ordering::Relaxed);
 }
 
-pub fn node_command(spec: &AlgorithmSpec) -> Result<Command, BadInput> {
+pub fn require_node_command() -> Result<(), BadInput> {
     if !HAS_NODE_COMMAND.load(Ordering::Relaxed) {
         refuse!(
             "on processes, each node is this program started again, which works only under \
              `Lab::main`; use its command line, or another engine"
         );
     }
-    let program =
-        env::current_exe().map_err(|error| bad_input!("cannot find this program: {error}"))?;
+    Ok(())
+}
+
+pub fn node_command(spec: &AlgorithmSpec) -> Result<Command, Error> {
+    let program = env::current_exe().map_err(|error| Error::io("find this program", error, ""))?;
     let mut command = Command::new(program);
     command.args(["node", "--", &spec.to_string()]);
     Ok(command)

@@ -98,7 +98,7 @@ impl Logs {
     /// Makes a run, and writes its log.
     pub fn measure(&self, experiment: &Experiment, run: Run) -> Result<Measurement, Error> {
         let (case, mut log) = (&experiment.cases[run.case], Log::new());
-        let measurement = case.algorithm.run_logged(&case.setting, run.seed, &mut log)?;
+        let measurement = case.algorithm.measure(&case.setting, run.seed, Some(&mut log))?;
         let mut rows = rows(&log);
         if let Some(finding) =
             measurement.finding.as_ref().filter(|it| it.verdict == Verdict::Stuck)

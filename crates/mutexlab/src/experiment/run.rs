@@ -36,7 +36,7 @@ impl Experiment {
 
     pub(crate) fn measure(&self, run: Run) -> Result<Measurement, Error> {
         let case = &self.cases[run.case];
-        Ok(case.algorithm.run(&case.setting, run.seed)?)
+        case.algorithm.measure(&case.setting, run.seed, None)
     }
 
     /// Has `measure` make every run, and keeps the results in memory.

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use mutexlab_harness::faults::Status;
 use mutexlab_harness::rows::{Measurement, Metric};
-use mutexlab_harness::{BadInput, Verdict};
+use mutexlab_harness::{Error, Verdict};
 
 use super::{Controller, Failure, Turn};
 use crate::processes::program::POLL_INTERVAL;
@@ -37,7 +37,7 @@ impl Controller<'_> {
         Ok(())
     }
 
-    pub(super) fn finish(mut self, overhead_ms: Option<f64>) -> Result<Finished, BadInput> {
+    pub(super) fn finish(mut self, overhead_ms: Option<f64>) -> Result<Finished, Error> {
         let nodes = self.spec.setting.nodes;
         // Read first, since nodes have things to say when their peers are ended.
         let ends_of_logs = self.ends_of_logs();

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use mutexlab_core::NodeId;
 use mutexlab_harness::faults::Status;
 use mutexlab_harness::monitor::{Samples, Stage};
-use mutexlab_harness::{BadInput, Event, Time, bad_input};
+use mutexlab_harness::{Error, Event, Time, refuse};
 
 use super::program::Program;
 use super::protocol::{Answer, Turn};
@@ -81,17 +81,17 @@ enum Due {
 enum Failure {
     /// This program did what the clause says.
     Program(NodeId, String),
-    Engine(BadInput),
+    Engine(Error),
 }
 
-impl From<BadInput> for Failure {
-    fn from(error: BadInput) -> Self {
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
         Self::Engine(error)
     }
 }
 
 impl<'a> Controller<'a> {
-    pub fn new(spec: RunSpec<'a>, programs: Programs<'a>) -> Result<Self, BadInput> {
+    pub fn new(spec: RunSpec<'a>, programs: Programs<'a>) -> Result<Self, Error> {
         Ok(Self {
             spec,
             programs,
@@ -108,10 +108,10 @@ impl<'a> Controller<'a> {
     }
 
     /// A program that fails before the run has begun is bad input. Later, it is a finding.
-    pub fn run(mut self) -> Result<Finished, BadInput> {
+    pub fn run(mut self) -> Result<Finished, Error> {
         let overhead_ms = overhead::measure_ms().map_err(cannot("measure the overhead"))?;
         if let Err(failure) = self.start_programs() {
-            return Err(bad_input!("{}", self.explain(failure)?.1));
+            refuse!("{}", self.explain(failure)?.1);
         }
         if let Err(failure) = self.drive() {
             let now = self.now();
@@ -198,7 +198,7 @@ impl<'a> Controller<'a> {
     }
 
     /// The program that failed, and a message about it.
-    fn explain(&mut self, failure: Failure) -> Result<(NodeId, String), BadInput> {
+    fn explain(&mut self, failure: Failure) -> Result<(NodeId, String), Error> {
         let (process, mistake) = match failure {
             Failure::Program(process, mistake) => (process, mistake),
             Failure::Engine(error) => return Err(error),

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use mutexlab_core::NodeId;
 use mutexlab_harness::faults::Status;
 use mutexlab_harness::setting::{FaultKind, Target};
-use mutexlab_harness::{BadInput, Time, refuse};
+use mutexlab_harness::{Error, Time, refuse};
 
 use super::{Controller, Failure, Line, Member, Turn};
 use crate::processes::program::{POLL_INTERVAL, Program};
@@ -34,7 +34,7 @@ impl Controller<'_> {
         Ok(self.refuse_partial_pauses()?)
     }
 
-    pub(super) fn launch(&mut self, process: NodeId) -> Result<(), BadInput> {
+    pub(super) fn launch(&mut self, process: NodeId) -> Result<(), Error> {
         let (command, log) = (self.site.command(process, self.is_driving)?, self.site.log(process));
         *self.member_mut(process) = if self.site.is_service(process) {
             let program = Some(Program::service(command, &log)?);
@@ -101,7 +101,7 @@ impl Controller<'_> {
     }
 
     /// A pause that left some of a program's processes running would measure nothing.
-    fn refuse_partial_pauses(&self) -> Result<(), BadInput> {
+    fn refuse_partial_pauses(&self) -> Result<(), Error> {
         let may_be_paused = |process: NodeId| {
             self.spec.setting.faults.iter().any(|fault| match fault.kind {
                 FaultKind::Pause(Target::Node(node)) => node == process,
