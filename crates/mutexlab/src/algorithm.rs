@@ -1,6 +1,7 @@
 //! An algorithm with its options, and its type erased.
 
 mod check;
+mod protocol;
 pub mod real_lock;
 pub mod tcp;
 
@@ -18,6 +19,7 @@ use mutexlab_harness::trace::Trace;
 use mutexlab_harness::{BadInput, Error, Finding, Log, Verdict, bad_input, refuse};
 use mutexlab_programs::Program;
 
+pub use self::protocol::Protocol;
 use self::real_lock::RealLock;
 
 /// An algorithm that is ready to run. [`Lab::algorithm`](crate::Lab::algorithm) makes one.
@@ -71,6 +73,13 @@ impl Algorithm {
 
     pub(crate) fn real_lock(&self) -> Option<&RealLock> {
         if let Code::Lock(lock) = &self.code { Some(lock) } else { None }
+    }
+
+    pub(crate) fn protocol(&self) -> Protocol {
+        match self.code {
+            Code::Steps(_) => Protocol::Steps,
+            Code::Lock(_) => Protocol::Lock,
+        }
     }
 
     pub(crate) fn keep_output(&mut self, start: PathBuf) {

@@ -13,8 +13,20 @@ use mutexlab_programs::Program;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::algorithm::{Algorithm, real_lock};
+use crate::algorithm::{Algorithm, Protocol};
 use mutexlab_results::shell::quote;
+
+/// Whether an algorithm belongs, given its group if it is built in.
+type Membership = fn(Option<Group>) -> bool;
+
+/// The names that stand for several algorithms.
+const GROUPS: [(&str, Membership); 5] = [
+    ("all", |_| true),
+    ("default", |group| matches!(group, None | Some(Group::Core))),
+    ("core", |group| group == Some(Group::Core)),
+    ("plain", |group| group != Some(Group::Recovering)),
+    ("recovering", |group| group == Some(Group::Recovering)),
+];
 
 /// A set of algorithms, and the command line over them.
 #[derive(Clone, Default)]
@@ -47,7 +59,10 @@ impl Lab {
     /// The algorithm that `spec` names, such as `raymond:tree=line`. It never starts a program, so
     /// `spec` may come from a file that somebody else wrote.
     pub fn algorithm(&self, spec: &str) -> Result<Algorithm, BadInput> {
-        let spec: AlgorithmSpec = spec.parse()?;
+        self.find(spec.parse()?)
+    }
+
+    pub(crate) fn find(&self, spec: AlgorithmSpec) -> Result<Algorithm, BadInput> {
         if spec.program().is_some() {
             refuse!(
                 "`{}` is a program, and only the command line can start one; if you trust it, add -a {}",
@@ -73,19 +88,22 @@ impl Lab {
     /// The same, but `spec` may also be a path such as `./my_lock.py:k=3`. That program is started,
     /// so `spec` must come from the user.
     pub fn algorithm_or_program(&self, spec: &str) -> Result<Algorithm, BadInput> {
-        let parsed: AlgorithmSpec = spec.parse()?;
-        match parsed.program() {
-            Some(_) if real_lock::is_marked(spec) => refuse!("only `compare` can run a real lock"),
-            Some(path) => Algorithm::of_program(self.program(path)?, parsed),
-            None => self.algorithm(spec),
+        match Protocol::read(spec) {
+            (Protocol::Lock, _) => refuse!("only `compare` can run a real lock"),
+            (protocol, spec) => self.contender(protocol, spec.parse()?),
         }
     }
 
     /// What a row of an experiment measures: an algorithm, a program or a real lock.
-    pub(crate) fn contender(&self, spec: &str) -> Result<Algorithm, BadInput> {
-        match real_lock::is_marked(spec) {
-            true => Algorithm::of_lock(spec.parse()?),
-            false => self.algorithm_or_program(spec),
+    pub(crate) fn contender(
+        &self,
+        protocol: Protocol,
+        spec: AlgorithmSpec,
+    ) -> Result<Algorithm, BadInput> {
+        match (protocol, spec.program()) {
+            (Protocol::Lock, _) => Algorithm::of_lock(spec),
+            (Protocol::Steps, Some(path)) => Algorithm::of_program(self.program(path)?, spec),
+            (Protocol::Steps, None) => self.find(spec),
         }
     }
 
@@ -104,13 +122,9 @@ impl Lab {
     /// `all`, `default` (the core ones and those added), `core`, `plain` (all but the recovering
     /// ones) or `recovering`.
     pub fn algorithms(&self, spec: &str) -> Result<Vec<Algorithm>, BadInput> {
-        let in_group: fn(Option<Group>) -> bool = match names::normalize(spec).as_str() {
-            "all" => |_| true,
-            "default" => |group| matches!(group, None | Some(Group::Core)),
-            "core" => |group| group == Some(Group::Core),
-            "plain" => |group| group != Some(Group::Recovering),
-            "recovering" => |group| group == Some(Group::Recovering),
-            _ => return Ok(vec![self.algorithm_or_program(spec)?]),
+        let Some((_, in_group)) = GROUPS.iter().find(|(name, _)| *name == names::normalize(spec))
+        else {
+            return Ok(vec![self.algorithm_or_program(spec)?]);
         };
         let members = self.entries.iter().filter(|entry| in_group(entry.group));
         members.map(|entry| self.algorithm(entry.about.name)).collect()
@@ -135,8 +149,7 @@ impl Lab {
 
     /// Refuses a name that would reach the wrong algorithm, or none.
     pub(crate) fn validate_names(&self) -> Result<(), BadInput> {
-        let mut taken =
-            Vec::from(["all", "default", "core", "plain", "recovering"].map(String::from));
+        let mut taken = Vec::from(GROUPS.map(|(name, _)| name.to_owned()));
         for &About { name, .. } in self.abouts() {
             if name.is_empty() || name.contains([':', ',']) || is_path(name) {
                 refuse!("`{name}` cannot be typed as a name; use letters and hyphens in ABOUT");

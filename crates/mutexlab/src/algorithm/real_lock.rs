@@ -1,35 +1,18 @@
 //! A program that is a whole lock, as `--lock` names it.
-//!
-//! Among algorithms it is spelled `./redis_lock.py:protocol=lock`, so that labels, sweeps of options,
-//! experiment files and repeated commands treat it as they do any other path.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use mutexlab_core::{About, parse_time};
 use mutexlab_engines::processes::{self, Kind, Programs, Starter};
-use mutexlab_harness::options::{AlgorithmSpec, is_path, split_name};
+use mutexlab_harness::options::AlgorithmSpec;
 use mutexlab_harness::rows::{Engine, Measurement};
 use mutexlab_harness::setting::Setting;
 use mutexlab_harness::{BadInput, Error, Log, refuse};
 use mutexlab_programs::launch;
 
-/// What follows the path of such a program.
-pub const MARK: &str = ":protocol=lock";
 /// The option that names a server's program, from the folder of the lock's.
 pub const SERVER: &str = "server";
-
-/// `spec` as an algorithm, given as it is typed after `--lock`.
-pub fn marked(spec: &str) -> String {
-    let (name, options) = split_name(spec.trim());
-    format!("{}{name}{MARK}{options}", if is_path(name) { "" } else { "./" })
-}
-
-pub fn is_marked(spec: &str) -> bool {
-    let (name, options) = split_name(spec);
-    let rest = options.strip_prefix(MARK);
-    is_path(name) && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(':'))
-}
 
 pub struct RealLock {
     pub about: About,
@@ -40,12 +23,12 @@ pub struct RealLock {
 }
 
 impl RealLock {
-    /// Finds the programs of a `spec` that [`is_marked`]. It starts nothing.
+    /// Finds the programs of `spec`. It starts nothing.
     pub fn new(spec: &AlgorithmSpec) -> Result<Self, BadInput> {
         let path = PathBuf::from(&spec.name);
         launch::command(&path)?;
         let (server, options): (Vec<_>, _) =
-            spec.options[1..].iter().cloned().partition(|(option, _)| option == SERVER);
+            spec.options.iter().cloned().partition(|(option, _)| option == SERVER);
         let server = server.first().map(|(_, server)| path.with_file_name(server));
         if let Some(Err(error)) = server.as_deref().map(launch::command) {
             refuse!("{SERVER}: {error}, starting from the folder of {}", spec.name);

@@ -7,6 +7,7 @@ use mutexlab_harness::{BadInput, refuse};
 use mutexlab_results::keys::{AUTO, Key};
 
 use super::range;
+use crate::algorithm::Protocol;
 
 /// The version of the experiment file's format.
 pub const FORMAT: i64 = 1;
@@ -38,17 +39,25 @@ pub struct Choices {
 #[derive(Clone, Debug)]
 pub struct Variant {
     pub spec: String,
+    pub protocol: Protocol,
     pub label: Option<String>,
     pub origin: String,
 }
 
 impl Variant {
+    pub fn new(text: &str, label: Option<String>, origin: String) -> Self {
+        let (protocol, spec) = Protocol::read(text);
+        Self { spec, protocol, label, origin }
+    }
+
+    pub fn is_lock(&self) -> bool {
+        self.protocol == Protocol::Lock
+    }
+
     /// The algorithms of a list in which commas sweep.
     pub fn typed(list: &str, origin: &str) -> Vec<Self> {
         let specs = list.split(',').map(str::trim).filter(|spec| !spec.is_empty());
-        specs
-            .map(|spec| Self { spec: spec.to_owned(), label: None, origin: origin.to_owned() })
-            .collect()
+        specs.map(|spec| Self::new(spec, None, origin.to_owned())).collect()
     }
 
     /// What reports call it.
@@ -113,7 +122,7 @@ impl Values {
         Self::new(key, &items, origin)
     }
 
-    pub fn default_of(key: Key) -> Option<Self> {
+    fn default_of(key: Key) -> Option<Self> {
         let texts = key.about().default?.split(',').map(String::from).collect();
         Some(Self { texts, origin: format!("--{}", key.name()) })
     }
@@ -128,7 +137,7 @@ fn together(first: &str, second: &str) -> String {
 
 impl Choices {
     /// These choices, with `others` in place of any that both make.
-    pub fn overlaid(&self, others: &Self) -> Self {
+    fn overlaid(&self, others: &Self) -> Self {
         let mut values = self.values.clone();
         values.retain(|&key, _| !others.decide(key));
         values.extend(others.values.clone());
@@ -178,11 +187,7 @@ impl Definition {
     /// Writes every default into the base.
     pub fn fill_defaults(&mut self) {
         let origin = format!("--{}", Key::ALGORITHMS);
-        self.base.algorithms.get_or_insert(vec![Variant {
-            spec: "default".to_owned(),
-            label: None,
-            origin,
-        }]);
+        self.base.algorithms.get_or_insert(vec![Variant::new("default", None, origin)]);
         for &key in Key::ALL {
             if let Some(default) = Values::default_of(key) {
                 self.base.values.entry(key).or_insert(default);

@@ -6,29 +6,32 @@ use mutexlab_harness::rows::Engine;
 use mutexlab_results::keys::Key;
 
 use super::definition::{Choices, Definition, Values, Variant};
-use crate::algorithm::real_lock::{MARK, is_marked, marked};
+use crate::algorithm::Protocol;
 
 /// The flag, and the key in a file.
 pub const KEY: &str = "lock";
 
 /// The variants of what was typed after `--lock`, or written after its key.
-pub fn mark(typed: Vec<Variant>) -> Vec<Variant> {
+pub fn named(typed: Vec<Variant>) -> Vec<Variant> {
     let mut locks: Vec<Variant> = Vec::new();
     for variant in typed {
         let is_program = is_path(split_name(&variant.spec).0);
         match locks.last_mut() {
             // After an option and a comma, whatever is no path is a further value.
-            Some(lock) if !is_program && !lock.spec.ends_with(MARK) => {
+            Some(lock) if !is_program && !split_name(&lock.spec).1.is_empty() => {
                 lock.spec += &format!(",{}", variant.spec);
             }
-            _ => locks.push(Variant { spec: marked(&variant.spec), ..variant }),
+            _ => {
+                let spec = format!("{}{}", if is_program { "" } else { "./" }, variant.spec.trim());
+                locks.push(Variant { spec, protocol: Protocol::Lock, ..variant });
+            }
         }
     }
     locks
 }
 
 fn has_lock(choices: &Choices) -> bool {
-    choices.algorithms.iter().flatten().any(|variant| is_marked(&variant.spec))
+    choices.algorithms.iter().flatten().any(Variant::is_lock)
 }
 
 fn has_processes(choices: &Choices) -> bool {

@@ -7,7 +7,7 @@ use mutexlab_results::keys::{Shape, count};
 
 use super::definition::Variant;
 use super::range;
-use crate::algorithm::real_lock::{self, MARK, is_marked};
+use crate::algorithm::real_lock;
 use crate::lab::Lab;
 
 const MAX_VARIANTS: usize = 1_000;
@@ -29,22 +29,27 @@ pub fn expand(lab: &Lab, given: &[Variant]) -> Result<Vec<Variant>, BadInput> {
 
 /// Commas also separate algorithms, so a word is a value only if it names none and fits the option.
 fn is_further_value(lab: &Lab, earlier: &Variant, word: &Variant) -> bool {
-    let (name, options) = split(&earlier.spec);
+    let (_, options) = split(&earlier.spec);
     let Some((option, _)) = options.last().and_then(|last| last.split_once('=')) else {
         return false;
     };
     let (first, _) = split_name(&word.spec);
-    let fits = || !is_marked(name) && lab.contender(&format!("{name}:{option}={first}")).is_ok();
     !is_path(first)
         && lab.algorithms(first).is_err()
-        && (first.starts_with(|c: char| c.is_ascii_digit()) || fits())
+        && (first.starts_with(|c: char| c.is_ascii_digit()) || fits(lab, earlier, option, first))
+}
+
+/// Whether `variant` takes `value` for `option`. A real lock cannot say.
+fn fits(lab: &Lab, variant: &Variant, option: &str, value: &str) -> bool {
+    let (name, _) = split_name(&variant.spec);
+    !variant.is_lock() && lab.algorithm_or_program(&format!("{name}:{option}={value}")).is_ok()
 }
 
 fn sweep(lab: &Lab, given: &Variant) -> Result<Vec<Variant>, BadInput> {
     let (name, options) = split(&given.spec);
     let mut variants = vec![Variant { spec: name.to_owned(), ..given.clone() }];
     for option in options {
-        let choices = choices(lab, name, &option)?;
+        let choices = choices(lab, given, &option)?;
         if variants.len() * choices.len() > MAX_VARIANTS {
             refuse!("the options of {name} make over {MAX_VARIANTS} algorithms; sweep less");
         }
@@ -63,8 +68,7 @@ fn sweep(lab: &Lab, given: &Variant) -> Result<Vec<Variant>, BadInput> {
 
 /// The name, and each `option=values`. The spacing of a range stays with that range.
 fn split(spec: &str) -> (&str, Vec<String>) {
-    let (name, rest) =
-        spec.split_at(split_name(spec).0.len() + if is_marked(spec) { MARK.len() } else { 0 });
+    let (name, rest) = split_name(spec);
     let mut options: Vec<String> = Vec::new();
     for part in rest.split(':').skip(1) {
         let is_spacing = ["log=", "step=", "points="].iter().any(|it| part.starts_with(it));
@@ -77,14 +81,13 @@ fn split(spec: &str) -> (&str, Vec<String>) {
 }
 
 /// `option=values` once for each value.
-fn choices(lab: &Lab, name: &str, option: &str) -> Result<Vec<String>, BadInput> {
+fn choices(lab: &Lab, variant: &Variant, option: &str) -> Result<Vec<String>, BadInput> {
     let Some((key, text)) = option.split_once('=') else { return Ok(vec![option.to_owned()]) };
-    if is_marked(name) && names::normalize(key) == real_lock::SERVER {
+    if variant.is_lock() && names::normalize(key) == real_lock::SERVER {
         return Ok(vec![option.to_owned()]);
     }
     let is_time = |value: &str| parse_time(value).is_ok();
-    let fits =
-        |value: &str| !is_marked(name) && lab.contender(&format!("{name}:{key}={value}")).is_ok();
+    let fits = |value: &str| fits(lab, variant, key, value);
     // An array in a file is one value for an option that takes a list, and a sweep for any other.
     let sweeps_list = !fits(text) && text.split('/').all(fits);
     let mut choices = Vec::new();
@@ -92,7 +95,7 @@ fn choices(lab: &Lab, name: &str, option: &str) -> Result<Vec<String>, BadInput>
         let last = item.split(':').next().and_then(|span| span.rsplit("..").next());
         let shape = if count(last.unwrap_or(item)).is_ok() { Shape::Counts } else { Shape::Times };
         let is_span = item.split_once("..").is_some_and(|(from, to)| is_time(from) && is_time(to));
-        if shape == Shape::Times && is_span && !is_marked(name) && !fits(item) {
+        if shape == Shape::Times && is_span && !variant.is_lock() && !fits(item) {
             refuse!("`{key}={item}` needs a spacing; add :log=5, :points=5 or :step=TIME");
         }
         choices.extend(range::expand(item, shape)?.iter().map(|value| format!("{key}={value}")));

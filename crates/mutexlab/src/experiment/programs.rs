@@ -12,7 +12,6 @@ use mutexlab_results::keys::Key;
 use super::combination::Combination;
 use super::definition::{Definition, Variant};
 use super::regions::Regions;
-use crate::algorithm::real_lock::is_marked;
 
 /// The usual length of a simulation, when each step takes a round trip to another process.
 const ENTRIES: u64 = 1_000;
@@ -62,8 +61,7 @@ impl Programs {
                 programs.namesakes.entry(taken).or_default().insert(with_absolute_path(name));
             }
         }
-        variants
-            .retain(|variant| is_path(split_name(&variant.spec).0) && !is_marked(&variant.spec));
+        variants.retain(|variant| is_path(split_name(&variant.spec).0) && !variant.is_lock());
         for Variant { spec, label, .. } in variants.iter_mut().map(|variant| &mut **variant) {
             label.get_or_insert_with(|| programs.short_name(spec).unwrap_or_else(|| spec.clone()));
         }

@@ -9,7 +9,6 @@ use toml::de::{DeTable, DeValue};
 
 use super::definition::{Choices, Definition, FORMAT, Sweep, Values, Variant};
 use super::{locks, programs};
-use crate::algorithm::real_lock::is_marked;
 
 const MOST_MEGABYTES: u64 = 20;
 
@@ -148,11 +147,11 @@ impl File<'_> {
             for item in one_or_many(value) {
                 // A real lock cannot say that an option takes a list, so its arrays all sweep.
                 let named = self.variants(item, if is_lock { "," } else { "/" })?;
-                variants.extend(if is_lock { locks::mark(named) } else { named });
+                variants.extend(if is_lock { locks::named(named) } else { named });
             }
             variants.iter_mut().for_each(|variant| programs::place_beside(self.path, variant));
             let all = choices.algorithms.get_or_insert_default();
-            let is_repeat = all.iter().any(|earlier| is_marked(&earlier.spec) == is_lock);
+            let is_repeat = all.iter().any(|earlier| earlier.is_lock() == is_lock);
             all.extend(variants);
             is_repeat
         } else {
@@ -206,7 +205,7 @@ impl File<'_> {
         let Some(algorithm) = algorithm else {
             refuse!("{origin}: this algorithm has no name; add one, as in name = \"raymond\"");
         };
-        Ok(vec![Variant { spec: algorithm + &options, label, origin }])
+        Ok(vec![Variant::new(&(algorithm + &options), label, origin)])
     }
 }
 

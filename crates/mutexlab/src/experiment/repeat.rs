@@ -23,6 +23,7 @@ impl Experiment {
         let values = if file.is_some() { row.typed_values() } else { row.chosen_values() };
         let regions = self.region_lines.iter().map(|line| (Key::Regions, line.clone()));
         let values = values.into_iter().chain(rest).chain(regions);
-        compare_command(file.map(PathBuf::as_path), case.algorithm.spec(), values, seed)
+        let algorithm = case.algorithm.protocol().write(&case.algorithm.spec().to_string());
+        compare_command(file.map(PathBuf::as_path), &algorithm, values, seed)
     }
 }

@@ -20,7 +20,7 @@ use super::programs::{self, Programs};
 use super::regions::{self, Regions};
 use super::{locks, options, read, write};
 use crate::algorithm::Algorithm;
-use crate::algorithm::real_lock::{RealLock, is_marked};
+use crate::algorithm::real_lock::RealLock;
 use crate::lab::Lab;
 
 const MAX_SETTINGS: usize = 100_000;
@@ -89,7 +89,7 @@ impl Experiment {
         let definition = file.map(read::read).transpose()?.unwrap_or_default();
         let mut flags = flags.choices()?;
         for typed in locks {
-            let variants = locks::mark(Variant::typed(typed, &format!("--{}", locks::KEY)));
+            let variants = locks::named(Variant::typed(typed, &format!("--{}", locks::KEY)));
             flags.algorithms.get_or_insert_default().extend(variants);
         }
         Self::new(lab, definition, file, &flags)
@@ -138,7 +138,8 @@ impl Experiment {
         programs: Option<&Programs>,
     ) -> Result<(), BadInput> {
         let variants = sweep.choices.algorithms.as_deref().unwrap_or_default();
-        let algorithms = variants.iter().map(|variant| lab.contender(&variant.spec));
+        let algorithms =
+            variants.iter().map(|variant| lab.contender(variant.protocol, variant.spec.parse()?));
         let algorithms = algorithms.collect::<Result<Vec<_>, _>>()?;
         let mut all_runs: usize =
             self.plan.settings.iter().map(|planned| planned.seeds.len()).sum();
@@ -191,7 +192,8 @@ impl Experiment {
         let mut unseen = self.cases.iter().filter(|case| {
             let regions = case.setting.geography.as_ref().map(|it| it.names().len());
             let is_real = case.setting.engine == Engine::Processes;
-            built.insert((case.algorithm.spec(), case.setting.nodes, regions, is_real))
+            let algorithm = (case.algorithm.protocol(), case.algorithm.spec());
+            built.insert((algorithm, case.setting.nodes, regions, is_real))
         });
         unseen.try_for_each(|case| case.algorithm.validate(&case.setting))
     }
@@ -225,8 +227,8 @@ fn name_algorithms(lab: &Lab, definition: &mut Definition) -> Result<(), BadInpu
     for variants in definition.all_choices().filter_map(|choices| choices.algorithms.as_mut()) {
         let mut named: Vec<Variant> = Vec::new();
         for given in &options::expand(lab, variants)? {
-            let algorithms = match is_marked(&given.spec) {
-                true => lab.contender(&given.spec).map(|lock| vec![lock]),
+            let algorithms = match given.is_lock() {
+                true => given.spec.parse().and_then(Algorithm::of_lock).map(|lock| vec![lock]),
                 false => lab.algorithms(&given.spec),
             };
             for algorithm in algorithms.map_err(|error| error.within(&given.origin))? {

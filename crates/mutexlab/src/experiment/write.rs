@@ -47,7 +47,7 @@ fn table(choices: &Choices) -> Table {
 }
 
 fn variant(variant: &Variant) -> Value {
-    let spec = Value::from(programs::with_absolute_path(&variant.spec));
+    let spec = Value::from(variant.protocol.write(&programs::with_absolute_path(&variant.spec)));
     match &variant.label {
         None => spec,
         Some(label) => {
