@@ -5,7 +5,7 @@ use std::ops::Add;
 use std::time::Duration;
 
 use serde::de::Error;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::parse_time;
 
@@ -24,7 +24,7 @@ pub struct Timer(pub u32);
 /// ```
 ///
 /// It can be an option, with any default. Users then give a fixed time, such as `lease=200ms`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 #[non_exhaustive]
 pub struct Timeout {
     /// This many of the longest one-way message delay,
@@ -88,40 +88,37 @@ impl fmt::Display for Timeout {
     }
 }
 
-impl Serialize for Timeout {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
+#[derive(Deserialize)]
+#[serde(remote = "Timeout")]
+struct Parts {
+    delays: u32,
+    sections: u32,
+    fixed: Duration,
+    random_percent: u32,
 }
 
-/// Reads a time, and also all that [`Serialize`] writes: to set one option, the defaults of the
-/// others are written out and read back.
+/// Reads the parts that [`Serialize`] writes, and also a time as a user types it.
 impl<'de> Deserialize<'de> for Timeout {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = String::deserialize(deserializer)?;
-        let random = text.strip_suffix('%').and_then(|text| text.rsplit_once(" + up to "));
-        let random = random.and_then(|(rest, percent)| Some((rest, percent.parse().ok()?)));
-        let (text, random_percent) = random.unwrap_or((&text, 0));
-        let (delays, rest) = leading_multiple(text, " × delay");
-        let (sections, rest) = leading_multiple(rest, " × section");
-        let fixed = match rest {
-            "" if !text.is_empty() => Duration::ZERO,
-            _ => match parse_time(rest).map_err(D::Error::custom)? {
-                Duration::ZERO => {
-                    return Err(D::Error::custom("write a time above zero, as in 200ms"));
-                }
-                time => time,
-            },
-        };
-        Ok(Self { delays, sections, fixed, random_percent })
-    }
-}
+        #[derive(Deserialize)]
+        #[serde(untagged, expecting = "write a time, as in 200ms")]
+        enum Written {
+            Typed(String),
+            Parts(#[serde(with = "Parts")] Timeout),
+        }
 
-/// The count of `unit` with which the sum `text` begins, or else 0, and the rest of the sum.
-fn leading_multiple<'a>(text: &'a str, unit: &str) -> (u32, &'a str) {
-    let (term, rest) = text.split_once(" + ").unwrap_or((text, ""));
-    let count = term.strip_suffix(unit).and_then(|count| count.parse().ok());
-    count.map_or((0, text), |count| (count, rest))
+        // The bytes of a message or of a saved state do not say which of the two they are.
+        if !deserializer.is_human_readable() {
+            return Parts::deserialize(deserializer);
+        }
+        match Written::deserialize(deserializer)? {
+            Written::Parts(timeout) => Ok(timeout),
+            Written::Typed(text) => match parse_time(&text).map_err(D::Error::custom)? {
+                Duration::ZERO => Err(D::Error::custom("write a time above zero, as in 200ms")),
+                time => Ok(Self::fixed(time)),
+            },
+        }
+    }
 }
 
 /// What a handler asked of one timer.
@@ -164,14 +161,9 @@ mod tests {
     }
 
     #[test]
-    fn every_timeout_reads_back() {
-        for (delays, sections) in [(0, 0), (2, 0), (0, 1), (4, 3)] {
-            for fixed in [Duration::ZERO, Duration::from_nanos(90_000_001_500)] {
-                for random_percent in [0, 50] {
-                    let timeout = Timeout { delays, sections, fixed, random_percent };
-                    assert_eq!(read(&timeout.to_string()), Ok(timeout));
-                }
-            }
-        }
+    fn a_saved_timeout_reads_back() {
+        let fixed = Duration::from_nanos(90_000_001_500);
+        let timeout = Timeout { delays: 4, sections: 3, fixed, random_percent: 50 };
+        assert_eq!(crate::Saved::new(&timeout).get::<Timeout>(), timeout);
     }
 }

@@ -97,8 +97,10 @@ fn set(
         return Ok(());
     }
 
-    // A type that reads text says best what is wrong with it. A default of `None` shows no type.
-    let reads_text = default.is_string() || (default.is_null() && try_value(1.into()).is_err());
+    // A type that reads text says best what is wrong with it. A default of `None` shows no type, and
+    // one that has parts, as a `Timeout` has, may read text as well.
+    let may_read_text = default.is_null() || default.is_object();
+    let reads_text = default.is_string() || (may_read_text && try_value(1.into()).is_err());
     Err(match about.options.iter().find(|(option, _)| option == name) {
         Some((_, help)) if !reads_text => {
             bad_input!("`{text}` does not fit `{name}`, which takes: {help}")

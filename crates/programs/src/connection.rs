@@ -24,6 +24,8 @@ pub struct Breakdown {
     /// What it did, unless it was silent, and then the end of its standard error.
     pub story: String,
     pub was_silent: bool,
+    /// Whether it ended with a status other than success.
+    pub has_failed: bool,
 }
 
 pub struct Connection {
@@ -116,20 +118,21 @@ impl Connection {
         lock(&self.watched).time_left = Some(patience);
         let answer = exchange(self);
         let was_silent = lock(&self.watched).time_left.take().is_none();
+        let mut status = None;
         let story = match answer {
             _ if was_silent => String::new(),
             Ok(Some(line)) => return Ok(line),
-            Ok(None) => self.how_it_ended(),
+            Ok(None) => {
+                status = soon(|| lock(&self.watched).child.try_wait().ok().flatten());
+                match status {
+                    Some(status) => format!("ended without an answer ({status})"),
+                    None => "closed its output without an answer".to_owned(),
+                }
+            }
             Err(story) => story,
         };
-        Err(Breakdown { story: story + &self.last_errors(), was_silent })
-    }
-
-    fn how_it_ended(&self) -> String {
-        match soon(|| lock(&self.watched).child.try_wait().ok().flatten()) {
-            Some(status) => format!("ended without an answer ({status})"),
-            None => "closed its output without an answer".to_owned(),
-        }
+        let has_failed = status.is_some_and(|status| !status.success());
+        Err(Breakdown { story: story + &self.last_errors(), was_silent, has_failed })
     }
 
     fn last_errors(&self) -> String {

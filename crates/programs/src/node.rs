@@ -16,7 +16,7 @@ use crate::json::{Json, Shown, show_fields};
 use crate::message::Message;
 use crate::options::{Configured, Options};
 use crate::program::with_margin;
-use crate::protocol::Answer;
+use crate::protocol::{Answer, Question};
 
 /// A process whose state is JSON, and whose handlers are in a [`Program`](crate::Program).
 #[derive(Clone)]
@@ -41,11 +41,11 @@ impl Node {
         options: &Options,
     ) -> Result<Vec<Self>, SetupError> {
         let configured = options.configured.clone().ok_or("no program was given")?;
-        let mut question = json!({"op": "cluster", "nodes": nodes, "options": options.values()});
+        let mut fields = json!({ "nodes": nodes, "options": options.values()});
         if let Some(regions) = regions {
-            question["regions"] = regions;
+            fields["regions"] = regions;
         }
-        let outcome = configured.program.ask(&question.to_string());
+        let outcome = configured.program.ask(&Question::new("cluster", fields));
         if let Some(refusal) = outcome.as_ref().ok().and_then(|answer| answer.error.as_deref()) {
             return Err(refusal.into());
         }
@@ -61,15 +61,16 @@ impl Node {
     }
 
     /// `more` is further fields, each after a comma.
-    fn question(&self, op: &str, more: fmt::Arguments<'_>) -> String {
+    fn question(&self, op: &'static str, more: fmt::Arguments<'_>) -> Question {
         let (me, state, Cluster { nodes, processes, .. }) =
             (self.me, self.state.text(), &*self.cluster);
-        format!(
+        let line = format!(
             r#"{{"op":"{op}","me":{me},"nodes":{nodes},"processes":{processes},"state":{state}{more}}}"#
-        )
+        );
+        Question { op, line }
     }
 
-    fn ask(&self, op: &str, more: fmt::Arguments<'_>) -> Arc<Answer> {
+    fn ask(&self, op: &'static str, more: fmt::Arguments<'_>) -> Arc<Answer> {
         if let Some(story) = &self.cluster.failure {
             misuse(story.to_string());
         }
@@ -81,7 +82,7 @@ impl Node {
         }
     }
 
-    fn change_state(&mut self, op: &str, more: fmt::Arguments<'_>) -> Arc<Answer> {
+    fn change_state(&mut self, op: &'static str, more: fmt::Arguments<'_>) -> Arc<Answer> {
         let answer = self.ask(op, more);
         let state = answer.state.clone();
         self.state =
@@ -94,7 +95,7 @@ impl Node {
     }
 
     /// Asks what no step depends on, if the program has an answer to it.
-    fn inquire(&self, extra: Extra, op: &str) -> Option<Arc<Answer>> {
+    fn inquire(&self, extra: Extra, op: &'static str) -> Option<Arc<Answer>> {
         let question = self.answers(extra).then(|| self.question(op, format_args!("")))?;
         self.cluster.configured.program.inquire(&question).ok()
     }
@@ -197,11 +198,16 @@ impl MutexAlgorithm for Node {
     }
 
     fn expected(nodes: usize, regime: Regime, options: &Options) -> Expected {
-        let regime = format!("{regime:?}").to_lowercase();
-        let question = json!({"op": "expected", "nodes": nodes, "regime": regime, "options": options.values()});
+        let regime = match regime {
+            Regime::Light => "light",
+            Regime::Saturated => "saturated",
+            Regime::General => "general",
+        };
+        let fields = json!({"nodes": nodes, "regime": regime, "options": options.values()});
         let configured = options.configured.as_ref();
         let configured = configured.filter(|it| it.description.answers(Extra::Expected));
-        let answer = configured.and_then(|it| it.program.inquire(&question.to_string()).ok());
+        let answer =
+            configured.and_then(|it| it.program.inquire(&Question::new("expected", fields)).ok());
         answer.map(|answer| answer.expected()).unwrap_or_default()
     }
 }

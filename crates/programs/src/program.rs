@@ -12,7 +12,7 @@ use crate::about::Description;
 use crate::cache::Cache;
 use crate::connection::lock;
 use crate::launch;
-use crate::protocol::Answer;
+use crate::protocol::{Answer, Question};
 use crate::session::{Session, connect};
 use crate::sources::Sources;
 
@@ -96,12 +96,12 @@ impl Program {
 
     /// What it says about itself with these options.
     pub(crate) fn describe(&self, options: &Map<String, Value>) -> Result<Description, BadInput> {
-        let question = json!({"op": "about", "options": options}).to_string();
+        let question = Question::new("about", json!({"options": options}));
         Description::read(&lock(&self.session).exchange(&question).map_err(BadInput)?)
     }
 
     /// The answer to a question outside a step. A failure is kept for [`lapse`](Self::lapse).
-    pub(crate) fn inquire(&self, question: &str) -> Outcome {
+    pub(crate) fn inquire(&self, question: &Question) -> Outcome {
         match self.failure.get() {
             Some(story) => Err(story.clone()),
             None => self.ask(question).inspect_err(|story| self.fail(story.clone())),
@@ -113,20 +113,20 @@ impl Program {
     }
 
     /// Failures are remembered too, so that a counterexample ends in the same way when it is replayed.
-    pub(crate) fn ask(&self, question: &str) -> Outcome {
-        if let Some(outcome) = lock(&self.cache).get(question) {
+    pub(crate) fn ask(&self, question: &Question) -> Outcome {
+        if let Some(outcome) = lock(&self.cache).get(&question.line) {
             return outcome;
         }
         let mut session = lock(&self.session);
         // Another thread may have asked in the meantime.
-        if let Some(outcome) = lock(&self.cache).get(question) {
+        if let Some(outcome) = lock(&self.cache).get(&question.line) {
             return outcome;
         }
         let (outcome, bytes) = match session.ask(question) {
             Ok((answer, bytes)) => (Ok(answer), bytes),
             Err(story) => (Err(story.as_str().into()), story.len()),
         };
-        lock(&self.cache).insert(question, outcome.clone(), bytes);
+        lock(&self.cache).insert(&question.line, outcome.clone(), bytes);
         outcome
     }
 }

@@ -1,4 +1,4 @@
-//! What a program may answer, besides what it says [about](crate::about) itself.
+//! What a program is asked, and what it may answer besides what it says [about](crate::about) itself.
 
 use std::time::Duration;
 
@@ -11,6 +11,22 @@ use crate::message::Message;
 use crate::numbers::whole;
 
 const MAX_TIMEOUT: Duration = Duration::from_secs(86_400);
+
+/// One line for a program.
+#[derive(Clone)]
+pub struct Question {
+    /// The `op` in it, which messages name.
+    pub op: &'static str,
+    pub line: String,
+}
+
+impl Question {
+    /// One that has the `fields` of a JSON object after its `op`.
+    pub fn new(op: &'static str, mut fields: Value) -> Self {
+        fields.as_object_mut().expect("it is an object").shift_insert(0, "op".into(), op.into());
+        Self { op, line: fields.to_string() }
+    }
+}
 
 /// The answer to any question but `about`. Each question reads the fields that concern it. A field
 /// that is `null` counts as left out, since some languages write an empty list so.

@@ -8,7 +8,7 @@ use std::time::Duration;
 use mutexlab_harness::{Error, refuse};
 
 use crate::connection::{Breakdown, Connection, brief};
-use crate::protocol::Answer;
+use crate::protocol::{Answer, Question};
 use crate::sources::Sources;
 use crate::{launch, numbers, wrapping};
 
@@ -36,11 +36,11 @@ pub struct Session {
     asked: u64,
     silences: u32,
     /// Early questions, with their answers as read and as written.
-    samples: Vec<(String, Arc<Answer>, String)>,
+    samples: Vec<(Question, Arc<Answer>, String)>,
     /// How many samples there were, and how many questions, when the samples were last asked.
     verified: (usize, u64),
     /// Some of the latest questions, with their answers as written.
-    latest: VecDeque<(String, String)>,
+    latest: VecDeque<(Question, String)>,
 }
 
 /// Each error is a sentence that says what the program did.
@@ -85,7 +85,7 @@ impl Session {
     }
 
     /// The answer to a new question, and the memory that it holds.
-    pub fn ask(&mut self, question: &str) -> Result<(Arc<Answer>, usize), String> {
+    pub fn ask(&mut self, question: &Question) -> Result<(Arc<Answer>, usize), String> {
         let (answer, line) = self.answer(question)?;
         let (bytes, answer) = (answer.bytes(&line), Arc::new(answer));
         self.asked += 1;
@@ -95,17 +95,17 @@ impl Session {
         let is_short_step = answer.states.is_none() && bytes <= MAX_SAMPLE_BYTES;
         if is_short_step && self.asked.is_multiple_of(ONE_KEPT_IN) {
             self.latest.truncate(SAMPLES - 1);
-            self.latest.push_front((question.to_owned(), line.clone()));
+            self.latest.push_front((question.clone(), line.clone()));
         }
         if is_short_step && self.samples.len() < SAMPLES {
-            self.samples.push((question.to_owned(), answer.clone(), line));
+            self.samples.push((question.clone(), answer.clone(), line));
         }
         Ok((answer, bytes))
     }
 
     fn ask_again(
         &mut self,
-        question: &str,
+        question: &Question,
         first: &Answer,
         first_line: &str,
     ) -> Result<(), String> {
@@ -115,16 +115,16 @@ impl Session {
             Err(story) => story,
         };
         Err(format!(
-            "{} is not a function of its state: asked twice, it gave two answers. Keep all that \
+            "`{}` is not a function of its state: asked twice, it gave two answers. Keep all that \
              changes in the state, and use no global, clock or random number\n\
              question: {}\nfirst:    {}\nsecond:   {second}",
-            handler(question),
-            brief(question),
+            question.op,
+            brief(&question.line),
             brief(first_line),
         ))
     }
 
-    fn answer(&mut self, question: &str) -> Result<(Answer, String), String> {
+    fn answer(&mut self, question: &Question) -> Result<(Answer, String), String> {
         let line = self.exchange(question)?;
         // serde would read a list as a struct, too.
         let answer = if !line.trim_start().starts_with('{') {
@@ -136,19 +136,19 @@ impl Session {
         };
         match answer {
             Ok(Answer { exception: Some(trace), .. }) => {
-                Err(format!("{} raised an exception\n{}", handler(question), trace.trim_end()))
+                Err(format!("`{}` raised an exception\n{}", question.op, trace.trim_end()))
             }
             Ok(answer) => Ok((answer, line)),
             Err(why) => {
                 // More lines may follow, which would be taken for the next answers.
                 self.connection = None;
-                let handler = handler(question);
-                Err(format!("the answer of {handler} is malformed: {why}\n{}", brief(&line)))
+                let op = question.op;
+                Err(format!("the answer of `{op}` is malformed: {why}\n{}", brief(&line)))
             }
         }
     }
 
-    pub fn exchange(&mut self, question: &str) -> Result<String, String> {
+    pub fn exchange(&mut self, question: &Question) -> Result<String, String> {
         let patience = match self.silences {
             0 => self.patience,
             MAX_SILENCES.. => return Err(format!("the program has hung in {MAX_SILENCES} steps")),
@@ -161,9 +161,9 @@ impl Session {
             }
             None => connect(&self.path, self.patience).map_err(|error| error.to_string())?.0,
         };
-        let line = connection.ask(question, patience).map_err(|breakdown| {
+        let line = connection.ask(&question.line, patience).map_err(|breakdown| {
             self.silences += u32::from(breakdown.was_silent);
-            format!("in {}, {}", handler(question), story(&breakdown, self.patience, patience))
+            format!("in `{}`, {}", question.op, story(&breakdown, self.patience, patience))
         })?;
         self.connection = Some(connection);
         Ok(line)
@@ -176,7 +176,7 @@ pub fn connect(path: &Path, patience: Duration) -> Result<(Connection, String), 
     match connection.greet(ABOUT, patience) {
         Ok(about) => Ok((connection, about)),
         Err(breakdown) => {
-            let is_python = launch::extension(path) == "py" && !breakdown.story.contains("Error");
+            let is_python = launch::extension(path) == "py" && !breakdown.has_failed;
             let hint = if is_python { "\nIts last line should be serve(YourClass)." } else { "" };
             refuse!("asked {ABOUT}, {}{hint}", story(&breakdown, patience, patience))
         }
@@ -184,7 +184,7 @@ pub fn connect(path: &Path, patience: Duration) -> Result<(Connection, String), 
 }
 
 fn story(
-    Breakdown { story, was_silent }: &Breakdown,
+    Breakdown { story, was_silent, .. }: &Breakdown,
     usual: Duration,
     patience: Duration,
 ) -> String {
@@ -198,9 +198,4 @@ fn story(
     } else {
         format!("the program {story}")
     }
-}
-
-/// The `op` of a question, in backquotes.
-fn handler(question: &str) -> String {
-    format!("`{}`", question.split('"').nth(3).unwrap_or_default())
 }

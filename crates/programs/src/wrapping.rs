@@ -8,6 +8,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use crate::protocol::Question;
+
 const SHIFT: u64 = 1 << 16;
 /// Ids and counts of nodes stay below this, and a counter passes it in a short run.
 const SMALLEST_COUNTER: u64 = 256;
@@ -16,15 +18,15 @@ const VALUES_OF_A_COUNTER: usize = 8;
 
 /// `steps` are questions with their answers. `ask` gives the answer to another question.
 pub fn is_suspected(
-    steps: &[(String, String)],
-    ask: &mut dyn FnMut(&str) -> Option<String>,
+    steps: &[(Question, String)],
+    ask: &mut dyn FnMut(&Question) -> Option<String>,
 ) -> bool {
     let read = |line: &str| serde_json::from_str::<Value>(line).unwrap_or_default();
     let mut left_behind = BTreeSet::new();
-    for (question, answer) in steps {
-        let mut question = read(question);
+    for (Question { op, line }, answer) in steps {
+        let mut question = read(line);
         if shift(&mut question) > 0 {
-            let Some(shifted) = ask(&question.to_string()) else { break };
+            let Some(shifted) = ask(&Question { op, line: question.to_string() }) else { break };
             compare(&read(answer), &read(&shifted), &mut left_behind);
         }
     }
@@ -71,11 +73,12 @@ mod tests {
 
     /// For a program that turns its clock into `next`, and also keeps a constant.
     fn suspects(next: fn(i64) -> i64) -> bool {
-        let mut ask = |question: &str| {
-            let clock = serde_json::from_str::<Value>(question).ok()?["state"][0].as_i64()?;
+        let mut ask = |question: &Question| {
+            let clock = serde_json::from_str::<Value>(&question.line).ok()?["state"][0].as_i64()?;
             Some(json!({"state": [next(clock), 5_000]}).to_string())
         };
-        let questions = (1_000..1_020).map(|clock| json!({"state": [clock, 5_000]}).to_string());
+        let questions =
+            (1_000..1_020).map(|clock| Question::new("start", json!({"state": [clock, 5_000]})));
         let steps: Vec<_> = questions.map(|it| (it.clone(), ask(&it).unwrap())).collect();
         is_suspected(&steps, &mut ask)
     }

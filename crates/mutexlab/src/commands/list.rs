@@ -1,8 +1,9 @@
 //! `mutexlab list`
 
-use mutexlab_core::About;
+use mutexlab_core::{About, Timeout};
 use mutexlab_harness::{Error, Verdict};
 use mutexlab_text::layout::{self, Align, WIDTH};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 use textwrap::Options;
 
@@ -56,7 +57,10 @@ fn details(about: &About, options: &Map<String, Value>) -> Vec<String> {
     details.extend(options.iter().map(|(name, default)| {
         match about.options.iter().find(|(described, _)| described == name) {
             Some((_, help)) => format!("{name}= {help}"),
-            None => format!("{name}= {default} by default"),
+            None => match Timeout::deserialize(default) {
+                Ok(timeout) if default.is_object() => format!("{name}= {timeout} by default"),
+                _ => format!("{name}= {default} by default"),
+            },
         }
     }));
     details

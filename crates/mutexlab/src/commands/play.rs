@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use mutexlab_check::Scenario;
-use mutexlab_harness::options::AlgorithmSpec;
 use mutexlab_harness::{Error, Network, Time, Verdict, refuse};
 use mutexlab_play::{Server, Session, Verifier};
 
@@ -28,7 +27,7 @@ pub struct Args {
     scenario: Option<PathBuf>,
     /// One algorithm, as `list` names it, or the path of a program
     #[arg(short, long)]
-    algorithm: Option<AlgorithmSpec>,
+    algorithm: Option<String>,
     /// The number of nodes [default: 3]
     #[arg(short, long, value_name = "N")]
     nodes: Option<usize>,
@@ -76,7 +75,8 @@ fn session(lab: &Lab, args: &Args) -> Result<Session, Error> {
             refuse!("name an algorithm with -a, or a scenario.\n{}", source::shipped_list("play"))
         }
     };
-    scenario.algorithm = args.algorithm.clone().or(scenario.algorithm);
+    scenario.algorithm =
+        args.algorithm.as_deref().map(str::parse).transpose()?.or(scenario.algorithm);
     scenario.nodes = args.nodes.or(scenario.nodes).or(Some(DEFAULT_NODES));
     scenario.network = args.network.or(scenario.network);
     scenario.stuck_after = args.stuck_after.or(scenario.stuck_after);
@@ -84,7 +84,7 @@ fn session(lab: &Lab, args: &Args) -> Result<Session, Error> {
         Some(path) => error.within(source::name_of(path)),
         None => error,
     };
-    let algorithm = source::algorithm_of(lab, &scenario, args.algorithm.is_some());
+    let algorithm = source::algorithm_of(lab, &scenario, args.algorithm.as_deref());
     let algorithm = algorithm.map_err(|error| located(error.into()))?;
     let (subject, command) = (algorithm.subject(), source::play_command(&algorithm));
     let verify: Verifier = Box::new(move |finding| algorithm.verify(finding));

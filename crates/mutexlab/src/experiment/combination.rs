@@ -8,6 +8,7 @@ use mutexlab_harness::{BadInput, names, refuse};
 use mutexlab_results::keys::{self, Key, SettingRow, count};
 
 use super::definition::Choices;
+use super::programs;
 use super::regions::Regions;
 
 const MAX_RUNS_OF_A_SETTING: u64 = 100_000;
@@ -29,17 +30,6 @@ impl<'a> Combination<'a> {
             };
             combinations.into_iter().flat_map(with_each).collect()
         })
-    }
-
-    /// This one, with `text` for `key`.
-    pub fn with(mut self, key: Key, text: &'a str) -> Self {
-        self.0.insert(key, (text, key.name()));
-        self
-    }
-
-    /// Whether it says how long a run lasts.
-    pub fn has_length(&self) -> bool {
-        [Key::Entries, Key::Duration].iter().any(|&key| !self.text(key).is_empty())
     }
 
     /// Each key that is set, with its text.
@@ -69,10 +59,14 @@ impl<'a> Combination<'a> {
     }
 
     /// The setting that it spells, and the row for that, which has no algorithm or sweep yet.
-    pub fn read(&self, regions: Option<&Regions>) -> Result<(Setting, SettingRow), BadInput> {
+    pub fn read(
+        &self,
+        regions: Option<&Regions>,
+        has_programs: bool,
+    ) -> Result<(Setting, SettingRow), BadInput> {
         let mut row = keys::read_row(|factor| self.text(factor.key()))
             .map_err(|(factor, error)| error.within(self.origin(factor.key())))?;
-        let setting = self.setting(&row, regions)?;
+        let setting = self.setting(&row, regions, has_programs)?;
 
         // The row also records what followed from the keys.
         row.load.make_lowercase();
@@ -85,7 +79,12 @@ impl<'a> Combination<'a> {
         Ok((setting, row))
     }
 
-    fn setting(&self, row: &SettingRow, regions: Option<&Regions>) -> Result<Setting, BadInput> {
+    fn setting(
+        &self,
+        row: &SettingRow,
+        regions: Option<&Regions>,
+        has_programs: bool,
+    ) -> Result<Setting, BadInput> {
         if let nodes @ ..2 = row.nodes {
             let origin = self.origin(Key::Nodes);
             refuse!("{origin}: mutual exclusion needs 2 nodes or more, not {nodes}; give more");
@@ -106,6 +105,7 @@ impl<'a> Combination<'a> {
                 self.origin(Key::Entries),
                 self.origin(Key::Duration)
             ),
+            (None, None) if has_programs => Ok(programs::shortened(setting.with_default_length())),
             (None, None) => Ok(setting.with_default_length()),
             _ => Ok(setting),
         }

@@ -3,15 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{self, Path};
 
-use mutexlab_harness::BadInput;
+use mutexlab_harness::Time;
 use mutexlab_harness::options::{is_path, split_name};
 use mutexlab_harness::rows::Engine;
 use mutexlab_harness::setting::Setting;
-use mutexlab_results::keys::Key;
 
-use super::combination::Combination;
 use super::definition::{Definition, Variant};
-use super::regions::Regions;
 
 /// The usual length of a simulation, when each step takes a round trip to another process.
 const ENTRIES: u64 = 1_000;
@@ -79,23 +76,18 @@ impl Programs {
     }
 }
 
-/// How long the simulations of `combination` last if it leaves that open. All algorithms get this
-/// length, so that their rows compare.
-pub fn length(
-    combination: &Combination<'_>,
-    regions: Option<&Regions>,
-) -> Result<Option<(Key, String)>, BadInput> {
-    let (usual, _) = combination.read(regions)?;
-    if combination.has_length() || usual.engine != Engine::Sim {
-        return Ok(None);
+/// The `usual` setting, with the shorter default length of an experiment that has a program. All
+/// algorithms get this length, so that their rows compare.
+pub fn shortened(usual: Setting) -> Setting {
+    if usual.engine != Engine::Sim {
+        return usual;
     }
     // Warm-up is a tenth of a run. It has to cover a request of each node, and the first message.
     let warm_up = usual.entries_before_first_message().max(usual.nodes as u64);
     let entries = warm_up.saturating_mul(10).max(ENTRIES).min(usual.entries);
-    if usual.duration.is_none() {
-        return Ok(Some((Key::Entries, entries.to_string())));
-    }
+    let has_duration = usual.duration.is_some();
     let shorter = Setting { entries, duration: None, ..usual };
     let duration = shorter.planned_time().max(shorter.last_fault() * 2);
-    Ok(Some((Key::Duration, format!("{}ms", duration.nanos().div_ceil(1_000_000)))))
+    let duration = Time::from_millis(duration.nanos().div_ceil(1_000_000));
+    Setting { duration: has_duration.then_some(duration), ..shorter }
 }

@@ -145,13 +145,7 @@ impl Experiment {
             self.plan.settings.iter().map(|planned| planned.seeds.len()).sum();
         let mut seen = HashSet::new();
         for combination in Combination::all(&sweep.choices) {
-            let length = programs.map(|_| programs::length(&combination, regions));
-            let length = length.transpose()?.flatten();
-            let combination = match &length {
-                Some((key, text)) => combination.with(*key, text),
-                None => combination,
-            };
-            let (setting, row) = combination.read(regions)?;
+            let (setting, row) = combination.read(regions, programs.is_some())?;
             let setting = Arc::new(setting);
             let sits_out = |algorithm: &Algorithm| {
                 algorithm.real_lock().is_some() && locks::sit_out(&sweep.choices, setting.engine)

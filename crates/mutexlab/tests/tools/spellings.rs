@@ -99,6 +99,7 @@ fn a_default_timeout_in_delays_survives_the_setting_of_another_option() {
     assert_eq!(options("patient:retries=3"), Ok(Patience { retries: 3, ..Patience::default() }));
     let timeout = Timeout::fixed(Duration::from_millis(50));
     assert_eq!(options("patient:retries=3:timeout=50MS"), Ok(Patience { retries: 3, timeout }));
+    assert!(options("patient:timeout=5").unwrap_err().0.contains("`5` has no unit"));
 }
 
 const AWKWARD_NAMES: &str = "\

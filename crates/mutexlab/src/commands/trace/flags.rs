@@ -24,8 +24,10 @@ const HIDDEN: [Key; 4] = [Key::Engine, Key::Runs, Key::Resources, Key::Baseline]
 
 pub struct RunFlags {
     pub compare: Flags,
-    /// What was typed after each flag that was used, by the flag's name.
-    pub typed: BTreeMap<&'static str, String>,
+    /// What was typed after -a.
+    pub algorithm: Option<String>,
+    /// What was typed after each other flag that was used.
+    pub typed: BTreeMap<Key, String>,
 }
 
 impl RunFlags {
@@ -57,13 +59,15 @@ impl Args for RunFlags {
 
 impl FromArgMatches for RunFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let names = Key::ALL.iter().map(|key| key.name()).chain([Key::ALGORITHMS]);
         let typed = |name| {
             let values: Vec<&str> = matches.get_many::<String>(name)?.map(String::as_str).collect();
-            Some((name, values.join(",")))
+            Some(values.join(","))
         };
-        let compare = Flags::from_arg_matches(matches)?;
-        Ok(Self { compare, typed: names.filter_map(typed).collect() })
+        Ok(Self {
+            compare: Flags::from_arg_matches(matches)?,
+            algorithm: typed(Key::ALGORITHMS),
+            typed: Key::ALL.iter().filter_map(|&key| Some((key, typed(key.name())?))).collect(),
+        })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

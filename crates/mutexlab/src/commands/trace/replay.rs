@@ -13,12 +13,15 @@ use crate::lab::Lab;
 
 pub fn replay(lab: &Lab, path: &Path, flags: &RunFlags) -> Result<Run, Error> {
     let (mut scenario, text) = source::read(path)?;
-    for (flag, value) in &flags.typed {
-        override_header(&mut scenario, flag, value).map_err(|e| e.within(format!("--{flag}")))?;
+    if let Some(typed) = &flags.algorithm {
+        scenario.algorithm = Some(typed.parse().map_err(|e: BadInput| e.within("--algorithms"))?);
+    }
+    for (&key, value) in &flags.typed {
+        override_header(&mut scenario, key, value)
+            .map_err(|e| e.within(format!("--{}", key.name())))?;
     }
     let replayed = || {
-        let algorithm =
-            source::algorithm_of(lab, &scenario, flags.typed.contains_key(Key::ALGORITHMS))?;
+        let algorithm = source::algorithm_of(lab, &scenario, flags.algorithm.as_deref())?;
         let mut trace = scenario.replay(&algorithm.subject())?;
         algorithm.verify(&mut trace.finding);
         Ok(Run { trace, scenario: scenario.rewrite(&text), replay: None, algorithm })
@@ -26,14 +29,13 @@ pub fn replay(lab: &Lab, path: &Path, flags: &RunFlags) -> Result<Run, Error> {
     replayed().map_err(|error: Error| error.within(source::name_of(path)))
 }
 
-fn override_header(scenario: &mut Scenario, flag: &str, value: &str) -> Result<(), BadInput> {
+fn override_header(scenario: &mut Scenario, key: Key, value: &str) -> Result<(), BadInput> {
     let not_a_count = |_| bad_input!("`{value}` is not a count; write one whole number");
-    match Key::named(flag, &[]) {
-        _ if flag == Key::ALGORITHMS => scenario.algorithm = Some(value.parse()?),
-        Ok(Key::Nodes) => scenario.nodes = Some(value.trim().parse().map_err(not_a_count)?),
-        Ok(Key::Network) => scenario.network = Some(value.parse()?),
-        Ok(Key::StuckAfter) => scenario.stuck_after = Some(value.parse()?),
-        Ok(Key::Title) => scenario.title = Some(value.to_owned()),
+    match key {
+        Key::Nodes => scenario.nodes = Some(value.trim().parse().map_err(not_a_count)?),
+        Key::Network => scenario.network = Some(value.parse()?),
+        Key::StuckAfter => scenario.stuck_after = Some(value.parse()?),
+        Key::Title => scenario.title = Some(value.to_owned()),
         _ => {
             refuse!("is for a simulated run, and a scenario spells out its steps; drop one of them")
         }

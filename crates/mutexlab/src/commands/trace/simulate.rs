@@ -13,10 +13,10 @@ use crate::experiment::{Case, Experiment, Key};
 use crate::lab::Lab;
 
 /// Flags that the title need not repeat.
-const SHOWN_ANYWAY: [&str; 4] = [Key::ALGORITHMS, "nodes", "engine", "runs"];
+const SHOWN_ANYWAY: [Key; 3] = [Key::Nodes, Key::Engine, Key::Runs];
 
 pub fn simulate(lab: &Lab, flags: &RunFlags) -> Result<Run, Error> {
-    if !flags.typed.contains_key(Key::ALGORITHMS) {
+    if flags.algorithm.is_none() {
         refuse!("a trace shows one algorithm; name it with -a, or give a scenario");
     }
     let experiment = Experiment::resolve(lab, None, &flags.with_defaults())?;
@@ -28,14 +28,13 @@ pub fn simulate(lab: &Lab, flags: &RunFlags) -> Result<Run, Error> {
         );
     };
     // A seed names a run of `compare`. Without one, the picture is the textbook's.
-    let in_lockstep = !flags.typed.contains_key(Key::Seed.name());
+    let in_lockstep = !flags.typed.contains_key(&Key::Seed);
     let setting = &Setting { in_lockstep, ..Setting::clone(setting) };
-    let trace =
-        if [Key::Entries, Key::Duration].iter().any(|key| flags.typed.contains_key(key.name())) {
-            drawable(algorithm, setting, seed)?
-        } else {
-            shortest_past_the_faults(algorithm, setting, seed)?
-        };
+    let trace = if [Key::Entries, Key::Duration].iter().any(|key| flags.typed.contains_key(key)) {
+        drawable(algorithm, setting, seed)?
+    } else {
+        shortest_past_the_faults(algorithm, setting, seed)?
+    };
     let trace = Trace { title: title(flags), ..trace };
     let scenario = Scenario::transcribe(&algorithm.subject(), setting, &trace)?;
     let replay = match Diagram::check_size(&trace) {
@@ -76,13 +75,15 @@ fn drawable(algorithm: &Algorithm, setting: &Setting, seed: u64) -> Result<Trace
 
 /// The user's title, or else the flags that set this run apart.
 fn title(flags: &RunFlags) -> String {
-    if let Some(title) = flags.typed.get(Key::Title.name()) {
+    if let Some(title) = flags.typed.get(&Key::Title) {
         return title.clone();
     }
-    let notable = flags.typed.iter().filter(|(flag, _)| !SHOWN_ANYWAY.contains(flag));
+    let notable = flags.typed.iter().filter(|(key, _)| !SHOWN_ANYWAY.contains(key));
     // A report's command spells out its whole matrix, which would fill the title.
     let notable = notable.filter(|(_, value)| !value.starts_with('{'));
-    let words: Vec<String> = notable.map(|(flag, value)| format!("{flag} {value}")).collect();
+    let mut words: Vec<String> =
+        notable.map(|(key, value)| format!("{} {value}", key.name())).collect();
+    words.sort();
     let colon = if words.is_empty() { "" } else { ": " };
     format!("A simulated run{colon}{}", words.join(", "))
 }

@@ -42,16 +42,16 @@ pub fn name_of(source: &Path) -> String {
     }
 }
 
-/// The algorithm in the header. It may be a program only if it `is_from_a_flag`.
+/// The algorithm that was `typed` after -a, which may be a program, or else that of the header.
 pub fn algorithm_of(
     lab: &Lab,
     scenario: &Scenario,
-    is_from_a_flag: bool,
+    typed: Option<&str>,
 ) -> Result<Algorithm, BadInput> {
-    match scenario.algorithm.as_ref().map(ToString::to_string) {
-        Some(spec) if is_from_a_flag => lab.algorithm_or_program(&spec),
-        Some(spec) => lab.algorithm(&spec),
-        None => refuse!("names no algorithm; add the line `algorithm NAME`, or give -a"),
+    match (typed, &scenario.algorithm) {
+        (Some(typed), _) => lab.algorithm_or_program(typed),
+        (None, Some(spec)) => lab.find(spec.clone()),
+        (None, None) => refuse!("names no algorithm; add the line `algorithm NAME`, or give -a"),
     }
 }
 
