@@ -12,6 +12,7 @@ use mutexlab_harness::rows::Measurement;
 use mutexlab_harness::{Error, Event, Log, Time, Verdict, refuse};
 use mutexlab_text::sheet::as_text_cell;
 
+use super::output;
 use crate::experiment::{Experiment, Run};
 
 /// A log is held in memory until its run ends, so that writing it cannot slow the run down.
@@ -35,21 +36,9 @@ impl Logs {
         Self(results.join("logs"))
     }
 
-    /// The logs that are there, and no file of anyone else's.
-    fn files(&self) -> Vec<DirEntry> {
-        let is_log = |name: &str| {
-            name.starts_with("setting") && name.contains("-run") && name.ends_with(".csv")
-        };
-        let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
-        entries.filter(|entry| entry.file_name().to_str().is_some_and(is_log)).collect()
-    }
-
     /// Removes the logs of results that are being replaced.
     pub fn remove(&self) -> Result<(), Error> {
-        let removed = self.files().iter().try_for_each(|log| fs::remove_file(log.path()));
-        // This fails, rightly, if the folder holds anything else.
-        fs::remove_dir(&self.0).ok();
-        removed.map_err(|error| self.unwritable(error))
+        output::remove_own(&self.0, is_log).map_err(|error| self.unwritable(error))
     }
 
     /// Makes these logs a copy of those in the result folders `sources`, unless they are among them.
@@ -66,7 +55,7 @@ impl Logs {
         };
         others
             .iter()
-            .flat_map(Self::files)
+            .flat_map(|other| output::own_files(&other.0, is_log))
             .try_for_each(copy)
             .map_err(|error| self.unwritable(error))
     }
@@ -111,6 +100,10 @@ impl Logs {
             .map_err(|error| self.unwritable(error))?;
         Ok(measurement)
     }
+}
+
+fn is_log(name: &str) -> bool {
+    name.starts_with("setting") && name.contains("-run") && name.ends_with(".csv")
 }
 
 #[derive(Clone, Copy, Default)]

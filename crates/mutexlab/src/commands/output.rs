@@ -1,14 +1,14 @@
 //! What the commands share: their output, progress, and where results go.
 
 use std::fmt::Display;
-use std::fs;
-use std::io::ErrorKind;
+use std::fs::{self, DirEntry};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
-use mutexlab_harness::Error;
+use mutexlab_harness::{Error, refuse};
 use mutexlab_results::{FolderError, Results};
 
 use crate::terminal::escape_controls;
@@ -65,6 +65,27 @@ pub fn new_folder(command: &str) -> Result<PathBuf, Error> {
         }
         path = parent.join(format!("{time}-{command}-{attempt}"));
     }
+}
+
+/// Refuses to put `bytes` in place of a file that holds anything else.
+pub fn protect(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    if path.exists() && !fs::read(path).is_ok_and(|old| old == bytes) {
+        refuse!("{} is there already; give another --out, or add --overwrite", path.display());
+    }
+    Ok(())
+}
+
+/// The files in `folder` whose names show that mutexlab wrote them.
+pub fn own_files(folder: &Path, is_own: fn(&str) -> bool) -> Vec<DirEntry> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter(|entry| entry.file_name().to_str().is_some_and(is_own)).collect()
+}
+
+/// Removes those files, and the folder if it is then empty.
+pub fn remove_own(folder: &Path, is_own: fn(&str) -> bool) -> io::Result<()> {
+    own_files(folder, is_own).iter().try_for_each(|file| fs::remove_file(file.path()))?;
+    fs::remove_dir(folder).ok();
+    Ok(())
 }
 
 /// Says which flags get round a folder that results cannot be saved to.

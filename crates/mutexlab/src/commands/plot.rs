@@ -81,8 +81,8 @@ pub fn run(args: &Args) -> Result<Verdict, Error> {
     }
     let (file, notes) = figure.draw(results, format)?;
     let out = &args.out;
-    if !args.overwrite && out.exists() && !fs::read(out).is_ok_and(|old| old == file) {
-        refuse!("{} is there already; give another --out, or add --overwrite", out.display());
+    if !args.overwrite {
+        output::protect(out, &file)?;
     }
     let written =
         out.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(out, file));

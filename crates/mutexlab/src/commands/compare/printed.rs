@@ -1,10 +1,10 @@
 //! What the programs of runs on processes have printed: the folder `output` of a result folder.
 
-use std::fs;
 use std::path::Path;
 
 use mutexlab_harness::Error;
 
+use crate::commands::output;
 use crate::experiment::Experiment;
 
 const FOLDER: &str = "output";
@@ -21,10 +21,6 @@ pub fn keep_in(results: &Path, experiment: &mut Experiment) {
 pub fn remove(results: &Path) -> Result<(), Error> {
     let folder = results.join(FOLDER);
     let is_log = |name: &str| name.starts_with(PREFIX) && name.ends_with(".log");
-    let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-    let mut logs = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_log));
-    let removed = logs.try_for_each(|log| fs::remove_file(log.path()));
-    // This fails, rightly, if the folder holds anything else.
-    fs::remove_dir(&folder).ok();
-    removed.map_err(|error| Error::unwritable(&folder, error, "mend that, and try again"))
+    output::remove_own(&folder, is_log)
+        .map_err(|error| Error::unwritable(&folder, error, "mend that, and try again"))
 }

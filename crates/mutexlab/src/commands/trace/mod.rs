@@ -10,7 +10,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use mutexlab_diagram::{Diagram, Source, transcript};
-use mutexlab_harness::{Error, Verdict, refuse};
+use mutexlab_harness::{Error, Verdict};
 
 use self::flags::RunFlags;
 use self::run::Run;
@@ -79,13 +79,9 @@ fn save(run: &Run, args: &Args) -> Result<String, Error> {
         ("shiviz.log", diagram.shiviz()),
         ("trace.scenario", run.scenario.clone()),
     ];
-    for (name, text) in &files {
-        let path = folder.join(name);
-        if !args.overwrite
-            && path.exists()
-            && !fs::read(&path).is_ok_and(|old| old == text.as_bytes())
-        {
-            refuse!("{} is there already; give another --out, or add --overwrite", path.display());
+    if !args.overwrite {
+        for (name, text) in &files {
+            output::protect(&folder.join(name), text.as_bytes())?;
         }
     }
     write(&folder, &files)
