@@ -89,3 +89,39 @@ fn run(lab: &Lab, command: Command) -> Result<Verdict, Error> {
         Command::Node(args) => node::run(lab, &args),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    /// The program and each of its commands, on a screen of 100 columns.
+    fn commands() -> Vec<clap::Command> {
+        let mut program = Cli::command().term_width(100);
+        program.build();
+        program.get_subcommands().chain([&program]).cloned().collect()
+    }
+
+    #[test]
+    fn the_short_help_of_every_command_fits_one_screen() {
+        let helps = commands().into_iter().map(|mut command| command.render_help().to_string());
+        let too_long: Vec<String> = helps.filter(|help| help.lines().count() > 30).collect();
+        assert!(too_long.is_empty(), "{}", too_long.join("\n"));
+    }
+
+    #[test]
+    fn the_long_help_has_every_flag_and_default_and_the_short_one_points_to_it() {
+        for mut command in commands() {
+            let (short, long) = (command.render_help(), command.render_long_help());
+            let (short, long) = (short.to_string(), long.to_string());
+            let defaults = |help: &str| help.matches("[default:").count();
+            assert!(defaults(&long) >= defaults(&short), "{long}");
+            let flags = command.get_arguments().filter(|flag| !flag.is_hide_set());
+            for flag in flags {
+                assert!(!flag.is_hide_long_help_set(), "{flag} is not in\n{long}");
+                assert!(!flag.is_hide_short_help_set() || short.contains("'--help'"), "{short}");
+            }
+        }
+    }
+}

@@ -26,22 +26,23 @@ pub struct Args {
     /// Without one, the run has no steps yet
     scenario: Option<PathBuf>,
     /// One algorithm, as `list` names it, or the path of a program
-    #[arg(short, long)]
+    #[arg(short, long, value_name = "NAME")]
     algorithm: Option<String>,
     /// The number of nodes [default: 3]
     #[arg(short, long, value_name = "N")]
     nodes: Option<usize>,
     /// fifo or unordered [default: unordered, unless the algorithm needs fifo]
-    #[arg(long)]
+    #[arg(long, value_name = "ORDER")]
     network: Option<Network>,
-    /// Where nothing can be proved, how long nobody may enter before the run is stuck
-    #[arg(long, value_name = "TIME")]
+    /// Where nothing can be proved, how long nobody may enter before the run is stuck [default:
+    /// the time of a fixed number of steps]
+    #[arg(long, value_name = "TIME", hide_short_help = true)]
     stuck_after: Option<Time>,
     /// Open the scenario at this step [default: its start]
     #[arg(long, value_name = "K", requires = "scenario")]
     step: Option<usize>,
     /// The port on 127.0.0.1 [default: a free one]
-    #[arg(long, value_name = "P")]
+    #[arg(long, value_name = "P", hide_short_help = true)]
     port: Option<u16>,
     /// Only print the address, and do not start a browser
     #[arg(long)]

@@ -40,25 +40,25 @@ pub struct Args {
     #[arg(long)]
     overwrite: bool,
     /// The title of the x axis
-    #[arg(long, value_name = "TEXT", help_heading = "Look")]
+    #[arg(long, value_name = "TEXT", help_heading = "Look", hide_short_help = true)]
     x_label: Option<String>,
     /// The title of the metric's axis
-    #[arg(long, value_name = "TEXT", help_heading = "Look")]
+    #[arg(long, value_name = "TEXT", help_heading = "Look", hide_short_help = true)]
     y_label: Option<String>,
     /// linear or log [default: whichever suits the values]
-    #[arg(long, value_name = "SCALE", value_parser = spacing, help_heading = "Look")]
+    #[arg(long, value_name = "SCALE", value_parser = spacing, help_heading = "Look", hide_short_help = true)]
     x_scale: Option<Spacing>,
     /// linear or log [default: whichever suits the values]
-    #[arg(long, value_name = "SCALE", value_parser = spacing, help_heading = "Look")]
+    #[arg(long, value_name = "SCALE", value_parser = spacing, help_heading = "Look", hide_short_help = true)]
     y_scale: Option<Spacing>,
     /// The width, in mm, cm, in or pt. Text is 8 pt at any size
-    #[arg(long, value_name = "LENGTH", value_parser = millimetres, default_value = "85mm", help_heading = "Look")]
+    #[arg(long, value_name = "LENGTH", value_parser = millimetres, default_value = "85mm", help_heading = "Look", hide_short_help = true)]
     width: f64,
     /// The height, with the legend [default: to suit the width and the legend]
-    #[arg(long, value_name = "LENGTH", value_parser = millimetres, help_heading = "Look")]
+    #[arg(long, value_name = "LENGTH", value_parser = millimetres, help_heading = "Look", hide_short_help = true)]
     height: Option<f64>,
     /// Use no colour. Lines differ in their dashes and markers in any case
-    #[arg(long, alias = "gray", help_heading = "Look")]
+    #[arg(long, alias = "gray", help_heading = "Look", hide_short_help = true)]
     grey: bool,
 }
 

@@ -8,6 +8,17 @@ use mutexlab_results::keys::{Key, Shape};
 
 use super::definition::{Choices, Values, Variant};
 
+/// The keys that `-h` shows, each with a line that leaves room for its default.
+const BRIEF: [(Key, &str); 7] = [
+    (Key::Engine, "threads, sim or processes"),
+    (Key::Nodes, "The number of nodes"),
+    (Key::Load, "light, saturated, a think time or a rate"),
+    (Key::Cs, "The time inside the critical section"),
+    (Key::Latency, "The one-way delay of a message"),
+    (Key::Network, "fifo or unordered"),
+    (Key::Faults, "Such as crash:holder@50ms or loss:1%"),
+];
+
 /// What was typed after each flag, once for each time that it was used.
 #[derive(Clone, Debug, Default)]
 pub struct Flags {
@@ -46,10 +57,13 @@ impl Args for Flags {
             .short('a')
             .long(Key::ALGORITHMS)
             .alias("algorithm")
-            .value_name("NAME[:OPTION=VALUE]")
+            .value_name("NAMES")
             .action(ArgAction::Append)
-            .help_heading(Key::Engine.about().heading)
-            .help("Algorithms as `list` names them, or a group: all, core, plain or recovering [default: core]");
+            .help("Algorithms as `list` names them, or all [default: core]")
+            .long_help(
+                "Algorithms as `list` names them, each as NAME[:OPTION=VALUE], or a group: all, \
+                 core, plain or recovering [default: core]",
+            );
         command.arg(algorithms).args(Key::ALL.iter().map(|&key| flag(key))).arg(think_time())
     }
 
@@ -77,8 +91,11 @@ fn flag(key: Key) -> Arg {
         .short((key == Key::Nodes).then_some('n'))
         .value_name(about.value_name)
         .action(ArgAction::Append)
-        .help_heading(about.heading)
-        .help(format!("{}{default}", about.help));
+        .long_help(format!("{}{default}", about.help));
+    let flag = match BRIEF.iter().find(|(shown, _)| *shown == key) {
+        Some((_, brief)) => flag.help(format!("{brief}{default}")),
+        None => flag.help_heading(about.heading).hide_short_help(true),
+    };
     match about.shape {
         Shape::Switch => flag.num_args(0..=1).require_equals(true).default_missing_value("true"),
         // So that `--cs -1ms` gets a word about negative times, and not about a flag `-1`.

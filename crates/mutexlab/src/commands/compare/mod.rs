@@ -18,6 +18,9 @@ use crate::experiment::{Experiment, Flags, Run};
 use crate::jobs;
 use crate::lab::Lab;
 
+const BRIEFLY: &str = "\
+To try several values of a flag, give a list or a range:
+  mutexlab compare -a central,raymond:tree=star -n 2..64:log=6 --load saturated --engine sim";
 const SYNTAX: &str = "\
 To try several values of a flag (a sweep), give a list or a range:
   -n 4,8,16    -n 2..10    -n 2..64:log=6    --cs 1ms..9ms:step=2ms
@@ -29,39 +32,42 @@ Examples:
   mutexlab compare -a all --fault crash:holder@50ms --load saturated --engine sim";
 
 #[derive(clap::Args)]
-#[command(after_help = SYNTAX)]
+#[command(after_help = BRIEFLY, after_long_help = SYNTAX)]
 pub struct Args {
     /// An experiment file. A flag replaces the value that the file gives
     #[arg(value_name = "EXPERIMENT.toml")]
     experiment: Option<PathBuf>,
     #[command(flatten)]
     flags: Flags,
-    /// A program that is a whole lock, to be run once for each node on the processes engine.
-    /// Repeat the flag to have several
-    #[arg(long, value_name = "PROGRAM[:OPTION=VALUE]", help_heading = "Setting")]
+    /// A program that is a whole lock, to be run once for each node
+    ///
+    /// It runs on the processes engine, and takes options as PROGRAM:OPTION=VALUE. Repeat the flag
+    /// to have several
+    #[arg(long, value_name = "PROGRAM")]
     lock: Vec<String>,
     /// How many simulations run at the same time. Runs in real time are always made one after another
     /// [default: the number of cores]
-    #[arg(short, long, value_name = "N", help_heading = "Runs")]
+    #[arg(short, long, value_name = "N", help_heading = "Runs", hide_short_help = true)]
     jobs: Option<NonZeroUsize>,
     /// Split the settings into N shards, and run only shard I. `report` joins the shards
-    #[arg(long, value_name = "I/N", help_heading = "Runs")]
+    #[arg(long, value_name = "I/N", help_heading = "Runs", hide_short_help = true)]
     shard: Option<Shard>,
-    /// The folder for the results. An unfinished experiment in it is continued
-    /// [default: a new folder in results/runs]
-    #[arg(short, long, value_name = "DIR", help_heading = "Report")]
+    /// The folder for the results [default: a new folder in results/runs]
+    ///
+    /// An unfinished experiment in it is continued
+    #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Replace the results in the --out folder
-    #[arg(long, requires = "out", help_heading = "Report")]
+    #[arg(long, requires = "out", help_heading = "Report", hide_short_help = true)]
     overwrite: bool,
     /// Write no files
-    #[arg(long, conflicts_with_all = ["out", "logs"], help_heading = "Report")]
+    #[arg(long, conflicts_with_all = ["out", "logs"], help_heading = "Report", hide_short_help = true)]
     no_save: bool,
     /// Also save each run's requests, entries and exits, in the form that `audit` reads
-    #[arg(long, help_heading = "Report")]
+    #[arg(long, help_heading = "Report", hide_short_help = true)]
     logs: bool,
-    /// The format of what is printed
-    #[arg(long, value_enum, default_value_t, ignore_case = true, help_heading = "Report")]
+    /// What is printed
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
 }
 

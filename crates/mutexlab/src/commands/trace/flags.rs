@@ -10,13 +10,13 @@ const DEFAULTS: [(Key, &str); 4] =
     [(Key::Engine, "sim"), (Key::Nodes, "3"), (Key::Load, "saturated"), (Key::Runs, "1")];
 const HELP: [(Key, &str); 5] = [
     (Key::Nodes, "The number of nodes, 2 or more [default: 3]"),
-    (Key::Load, "light, saturated, a think time, or poisson:100/s [default: saturated]"),
+    (Key::Load, "light, saturated, a think time or poisson:100/s [default: saturated]"),
     (
         Key::Entries,
         "The number of requests, over all nodes [default: 2 for each node, or more if the run \
          would end before the last fault]",
     ),
-    (Key::Seed, "Draw the run of `compare` with this seed. Without it, the nodes start together"),
+    (Key::Seed, "Draw the run of `compare` with this seed [default: the nodes start together]"),
     (Key::Title, "The heading of the diagram"),
 ];
 /// Accepted, so that a command from `compare` can be pasted, but with nothing to choose.
@@ -42,10 +42,11 @@ impl Args for RunFlags {
         Flags::augment_args(command).mut_args(|flag| {
             let is = |key: &Key| flag.get_id() == key.name();
             match HELP.iter().find(|(key, _)| is(key)) {
-                Some(&(_, help)) => flag.help(help),
+                Some(&(_, help)) => flag.help(help).long_help(help),
                 None if HIDDEN.iter().any(is) => flag.hide(true),
                 None if flag.get_id() == Key::ALGORITHMS => {
-                    flag.help("One algorithm, as `list` names it, or the path of a program")
+                    let help = "One algorithm, as `list` names it, or the path of a program";
+                    flag.value_name("NAME").help(help).long_help(help)
                 }
                 None => flag,
             }

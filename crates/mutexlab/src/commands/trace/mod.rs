@@ -17,6 +17,10 @@ use self::run::Run;
 use super::output;
 use crate::lab::Lab;
 
+const BRIEFLY: &str = "\
+Examples:
+  mutexlab trace                       list the scenarios that ship with mutexlab
+  mutexlab trace -a token-ring --fault crash:holder@10ms";
 const EXAMPLES: &str = "\
 Examples:
   mutexlab trace                       list the scenarios that ship with mutexlab
@@ -27,22 +31,23 @@ Examples:
 const PAGE: &str = "trace.html";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = BRIEFLY, after_long_help = EXAMPLES)]
 pub struct Args {
     /// A scenario's file or name, or - for standard input; -a, -n and --network override its header.
     /// Without one, the flags describe a run to simulate
     scenario: Option<PathBuf>,
     #[command(flatten)]
     flags: RunFlags,
-    /// Where trace.svg, trace.html, trace.scenario and shiviz.log go [default: a new folder in
-    /// results/runs]
-    #[arg(short, long, value_name = "DIR", help_heading = "Report")]
+    /// The folder for the diagrams [default: a new folder in results/runs]
+    ///
+    /// It gets trace.svg, trace.html, trace.scenario and shiviz.log
+    #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Replace the diagrams that --out holds
-    #[arg(long, requires = "out", help_heading = "Report")]
+    #[arg(long, requires = "out", help_heading = "Report", hide_short_help = true)]
     overwrite: bool,
     /// Write no files
-    #[arg(long, conflicts_with = "out", help_heading = "Report")]
+    #[arg(long, conflicts_with = "out", help_heading = "Report", hide_short_help = true)]
     no_save: bool,
 }
 
