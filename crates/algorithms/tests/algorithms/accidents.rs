@@ -112,16 +112,17 @@ fn the_numbers_of_the_nodes_decide_nothing_but_the_shape_of_a_ring_a_tree_or_a_g
     const TURNED: [usize; 9] = [1, 2, 3, 4, 5, 6, 7, 8, 0];
     const ROWS_SWAPPED: [usize; 9] = [0, 1, 2, 6, 7, 8, 3, 4, 5];
     const LEAVES_SWAPPED: [usize; 9] = [0, 1, 2, 3, 4, 6, 5, 8, 7];
-    for name in catalogue().iter().map(|it| it.about().name) {
+    let mut names: Vec<_> = catalogue().iter().map(|it| it.about().name).collect();
+    // The quorums of the first go on through left children, so no two nodes have the same part. The
+    // others follow the regions themselves, and the next test has them.
+    let left_out = ["agrawal-el-abbadi", "two-level", "raft-lock", "redlock"];
+    assert_eq!(Vec::from_iter(names.extract_if(.., |name| left_out.contains(name))), left_out);
+    for name in names {
         let renumbered = match name {
             "token-ring" | "token-ring-recovering" => TURNED,
             "ricart-agrawala-token" | "ricart-agrawala-ring" => TURNED,
             "maekawa" => ROWS_SWAPPED,
             "raymond" | "raymond-recovering" | "neilsen-mizuno" => LEAVES_SWAPPED,
-            // Its quorums go on through left children, so no two nodes have the same part.
-            "agrawal-el-abbadi" => continue,
-            // These follow the regions themselves, and the next test has them.
-            "two-level" | "raft-lock" | "redlock" => continue,
             _ => ANY,
         };
         let settings = [sites(|node| node / 3, 0), sites(|node| renumbered[node] / 3, 0)];

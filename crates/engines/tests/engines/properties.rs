@@ -2,7 +2,7 @@
 
 use mutexlab_core::Phase;
 use mutexlab_harness::rows::{Measurement, Metric};
-use mutexlab_harness::setting::{Detector, Setting};
+use mutexlab_harness::setting::{Detector, Resources, Setting};
 use mutexlab_harness::trace::Cause;
 use mutexlab_harness::{Event, Time};
 
@@ -126,12 +126,13 @@ fn a_run_with_faults_has_the_entries_of_its_trace() {
     for seed in 0..600 {
         let (algorithm, mut generator) =
             (&algorithms[seed as usize % algorithms.len()], Generator::new(seed));
-        let mut setting = generator.setting(algorithm.about());
+        // A trace shows one lock.
+        let resources = Resources::default();
+        let mut setting = Setting { resources, ..generator.setting(algorithm.about()) };
         generator.faults(&mut setting, 3, |generator, node, from, until| {
             generator.any_fault(node, &from, &until)
         });
-        // Some of these settings name a server that there is not, or retry for too long to trace.
-        let Ok(trace) = algorithm.trace(&setting, seed) else { continue };
+        let trace = algorithm.trace(&setting, seed).unwrap();
         let mut phases = vec![Phase::Idle; trace.initial_states.len()];
         let traced = trace.steps.iter().filter(|step| {
             let before = std::mem::replace(&mut phases[step.node.index()], step.phase);

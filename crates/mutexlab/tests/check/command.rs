@@ -85,12 +85,11 @@ fn unclaimed_faults_come_with_flags_that_show_them_and_leave_the_exit_code_alone
     let (code, stdout, _) = run("central --steps 1000");
     let rows: Vec<_> = stdout.lines().filter(|line| line.starts_with("one ")).collect();
     assert_eq!((code, rows.len()), (0, 8), "{stdout}");
-    for row in rows {
-        if let [_, _, verdict, flags @ ..] = &row.split_whitespace().collect::<Vec<_>>()[..]
-            && *verdict != "ok"
-        {
-            assert_eq!(json(&format!("central {}", flags.join(" "))).1["verdict"], *verdict);
-        }
+    let words = rows.iter().map(|row| row.split_whitespace().collect::<Vec<_>>());
+    let failures: Vec<_> = words.filter(|words| words[2] != "ok").collect();
+    assert!(!failures.is_empty(), "{stdout}");
+    for words in failures {
+        assert_eq!(json(&format!("central {}", words[3..].join(" "))).1["verdict"], words[2]);
     }
 }
 

@@ -91,7 +91,10 @@ fn a_longer_list_of_successors_survives_more() {
 
 #[test]
 fn a_pass_with_timers_says_that_it_rests_on_them() {
-    for algorithm in recovering().iter().filter(|it| !RETRY_FOR_EVER.contains(&it.about().name)) {
+    let (endless, searched): (Vec<_>, Vec<_>) =
+        recovering().into_iter().partition(|it| RETRY_FOR_EVER.contains(&it.about().name));
+    assert_eq!(Vec::from_iter(endless.iter().map(|it| it.about().name)), RETRY_FOR_EVER);
+    for algorithm in &searched {
         let name = algorithm.about().name;
         let has_timers = ["ricart-agrawala-ack", "central-lease"].contains(&name);
         assert_eq!(search_all(algorithm, &[1, 1], Faults::default()).uses_timers, has_timers);

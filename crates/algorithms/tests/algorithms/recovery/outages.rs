@@ -61,7 +61,10 @@ fn outages() -> Vec<(Algorithm, &'static str)> {
 
 #[test]
 fn a_pause_of_the_holder_stops_a_lock_without_timers_for_its_length() {
-    for algorithm in catalogue().iter().filter(|it| it.about().tolerates.is_empty()) {
+    let mut plain = catalogue();
+    plain.retain(|it| it.about().tolerates.is_empty());
+    assert!(plain.len() >= 14);
+    for algorithm in &plain {
         let cost = Cost::of(algorithm, &saturated("pause:holder@500ms..1s"));
         let context = format!("{}: {cost:?}", algorithm.spec());
         assert!((cost.recovery - 500.0).abs() <= ROUND_MS, "{context}");

@@ -206,7 +206,7 @@ impl Comparison {
 }
 
 fn recovering() -> Vec<Algorithm> {
-    catalogue().into_iter().filter(|it| !it.about().tolerates.is_empty()).collect()
+    ["central-failover", "central-lease", "ricart-agrawala-group"].map(find).into()
 }
 
 #[test]
