@@ -1,7 +1,7 @@
 //! Algorithms with their types erased, so that one list can hold them all.
 //!
 //! Generic code is compiled in the crate that names the type. For the built-in algorithms and for
-//! programs that is this crate, so the command line needs neither them nor much optimisation.
+//! programs that is this crate, so a change to the command line does not compile them again.
 
 mod configured;
 

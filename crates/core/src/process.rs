@@ -115,7 +115,7 @@ impl Misuse {
     }
 }
 
-/// One process of an algorithm, with its phase. Both engines and the checker drive this.
+/// One process of an algorithm, with its phase. The engines and the checker drive this.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Process<A> {
     id: NodeId,

@@ -1,4 +1,4 @@
-//! Turns requests, entries and exits into metrics, for both engines and for outside logs alike.
+//! Turns requests, entries and exits into metrics, for the engines and for outside logs alike.
 
 mod backlog;
 mod control;
