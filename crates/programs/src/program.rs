@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use mutexlab_harness::{BadInput, Finding, Verdict, bad_input};
+use mutexlab_harness::{BadInput, Error, Finding, Verdict};
 use serde_json::{Map, Value, json};
 
 use crate::about::Description;
 use crate::cache::Cache;
 use crate::connection::lock;
 use crate::launch;
-use crate::protocol::Answer;
+use crate::protocol::{Answer, Question};
 use crate::session::{Session, connect};
 use crate::sources::Sources;
 
@@ -35,16 +35,17 @@ pub struct Program {
 
 impl Program {
     /// Starts the program at `path`, and asks it about itself.
-    pub fn start(path: &Path) -> Result<Self, BadInput> {
+    pub fn start(path: &Path) -> Result<Self, Error> {
         Self::start_with(path, PATIENCE)
     }
 
-    pub(crate) fn start_with(path: &Path, patience: Duration) -> Result<Self, BadInput> {
+    pub(crate) fn start_with(path: &Path, patience: Duration) -> Result<Self, Error> {
         launch::command(path)?;
-        let within = |error: BadInput| error.within(path.display());
-        let absolute = std::path::absolute(path).map_err(|error| within(bad_input!("{error}")))?;
+        let within = |error: Error| error.within(path.display());
+        let absolute =
+            std::path::absolute(path).map_err(|error| within(Error::io("find it", error, "")))?;
         let (connection, about) = connect(&absolute, patience).map_err(within)?;
-        let description = Description::read(&about).map_err(within)?;
+        let description = Description::read(&about).map_err(|error| within(error.into()))?;
         let sources = Arc::new(Sources::new(&absolute, description.files.as_deref()));
         let session = Session::new(absolute.clone(), sources.clone(), patience, connection);
         Ok(Self {
@@ -95,12 +96,12 @@ impl Program {
 
     /// What it says about itself with these options.
     pub(crate) fn describe(&self, options: &Map<String, Value>) -> Result<Description, BadInput> {
-        let question = json!({"op": "about", "options": options}).to_string();
+        let question = Question::new("about", json!({"options": options}));
         Description::read(&lock(&self.session).exchange(&question).map_err(BadInput)?)
     }
 
     /// The answer to a question outside a step. A failure is kept for [`lapse`](Self::lapse).
-    pub(crate) fn inquire(&self, question: &str) -> Outcome {
+    pub(crate) fn inquire(&self, question: &Question) -> Outcome {
         match self.failure.get() {
             Some(story) => Err(story.clone()),
             None => self.ask(question).inspect_err(|story| self.fail(story.clone())),
@@ -112,20 +113,20 @@ impl Program {
     }
 
     /// Failures are remembered too, so that a counterexample ends in the same way when it is replayed.
-    pub(crate) fn ask(&self, question: &str) -> Outcome {
-        if let Some(outcome) = lock(&self.cache).get(question) {
+    pub(crate) fn ask(&self, question: &Question) -> Outcome {
+        if let Some(outcome) = lock(&self.cache).get(&question.line) {
             return outcome;
         }
         let mut session = lock(&self.session);
         // Another thread may have asked in the meantime.
-        if let Some(outcome) = lock(&self.cache).get(question) {
+        if let Some(outcome) = lock(&self.cache).get(&question.line) {
             return outcome;
         }
         let (outcome, bytes) = match session.ask(question) {
             Ok((answer, bytes)) => (Ok(answer), bytes),
             Err(story) => (Err(story.as_str().into()), story.len()),
         };
-        lock(&self.cache).insert(question, outcome.clone(), bytes);
+        lock(&self.cache).insert(&question.line, outcome.clone(), bytes);
         outcome
     }
 }

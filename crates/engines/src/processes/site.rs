@@ -1,6 +1,5 @@
 //! The folders, ports and environment of one run.
 
-use std::fmt::Display;
 use std::io;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -9,11 +8,12 @@ use std::time::Duration;
 
 use mutexlab_core::{NodeId, Timeout};
 use mutexlab_harness::setting::Detector;
-use mutexlab_harness::{BadInput, bad_input, refuse};
+use mutexlab_harness::{Error, refuse};
 use mutexlab_programs::children::{Scratch, allow_open_files};
 
 use super::node::Setup;
 use super::ports::{self, Port};
+use super::system::cannot;
 use super::{Kind, Programs};
 use crate::spec::RunSpec;
 
@@ -33,13 +33,8 @@ pub struct Site<'a> {
     for_server: Scratch,
 }
 
-/// An error of the system, such as a full disk or too many open files.
-pub fn cannot(action: impl Display) -> impl FnOnce(io::Error) -> BadInput {
-    move |cause| bad_input!("cannot {action}: {cause}")
-}
-
 impl<'a> Site<'a> {
-    pub fn new(spec: RunSpec<'a>, programs: Programs<'a>) -> Result<Self, BadInput> {
+    pub fn new(spec: RunSpec<'a>, programs: Programs<'a>) -> Result<Self, Error> {
         let files = FILES_FOR_EACH_PROCESS * spec.processes as u64 + OTHER_FILES;
         if let Err(limit) = allow_open_files(files) {
             refuse!(
@@ -88,7 +83,7 @@ impl<'a> Site<'a> {
     }
 
     /// The command that starts `process`, which `is_late` if the run has begun.
-    pub fn command(&self, process: NodeId, is_late: bool) -> Result<Command, BadInput> {
+    pub fn command(&self, process: NodeId, is_late: bool) -> Result<Command, Error> {
         let setting = self.spec.setting;
         let mut command = match self.programs.kind {
             Kind::Lock(Some(server)) if self.is_service(process) => {
