@@ -146,7 +146,10 @@ fn replay<'a>(log: &'a Log, lock: &'a Lock, skew: Time) -> (Metrics, Overlaps<'a
                 let queued = log.queued.get(&event.line).copied().unwrap_or(0);
                 monitor.request(node, time(event.at - queued), now);
             }
-            Action::Enter => overlaps.enter(attempt, event, monitor.enter(node, now)),
+            Action::Enter => {
+                monitor.enter(node, now);
+                overlaps.enter(attempt, event);
+            }
             Action::Exit => monitor.exit(node, now),
             Action::Withdraw => monitor.withdraw(node, now),
             Action::Crash => monitor.crash(node, now),

@@ -99,7 +99,7 @@ pub(crate) enum Action {
 }
 
 /// One attempt to take the lock, with as many of its events as the log holds.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Attempt<'a> {
     pub node: usize,
     pub events: &'a [Event],

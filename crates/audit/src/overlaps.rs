@@ -1,6 +1,6 @@
-//! Which overlaps a log proves, given its clocks.
+//! Which overlaps a log proves. Its clocks say who is inside, and [`Overlap`] who of those conflict.
 
-use mutexlab_harness::Time;
+use mutexlab_harness::{Overlap, Time};
 
 use crate::log::{Attempt, Event, History, Lock, Log};
 use crate::remark::{Remark, Remarks};
@@ -53,19 +53,19 @@ impl<'a> Overlaps<'a> {
         let clock = |event| log.vector_clocks.get(&event);
         let exits_tick = sections.iter().all(|&it| it.end().and_then(clock) != clock(entry_of(it)));
         for section in sections {
+            overlaps.open.retain(|holder| holder.node != section.node);
             if !exits_tick {
                 overlaps.doubt_causes(section);
             }
-            overlaps.judge_causes(section, entry_of(section));
+            overlaps.judge_causes(section);
             overlaps.open.push(section);
         }
         overlaps
     }
 
-    /// `attempt` enters. `is_overlap` says what the monitor made of the times.
-    pub fn enter(&mut self, attempt: Attempt<'a>, entry: Event, is_overlap: bool) {
-        if is_overlap {
-            self.judge_times(attempt, entry);
+    pub fn enter(&mut self, attempt: Attempt<'a>, entry: Event) {
+        if let Some(overlap) = Overlap::among(self.inside(attempt, |_| true)) {
+            self.judge_times(overlap, entry);
         } else if let Some((_, exit)) = self.latest_exit.filter(|it| it.0 != attempt.node) {
             self.close_hand_overs += usize::from(entry.at - exit.at < self.skew);
             self.has_tie |= entry.at == exit.at;
@@ -86,15 +86,24 @@ impl<'a> Overlaps<'a> {
         self.latest_exit = Some((node, exit));
     }
 
-    fn judge_times(&mut self, entrant: Attempt<'a>, entry: Event) {
-        let log = self.log;
+    /// The open sections that `counts`, and then `entrant`.
+    fn inside(
+        &self,
+        entrant: Attempt<'a>,
+        counts: impl Fn(Attempt<'a>) -> bool,
+    ) -> impl Iterator<Item = Attempt<'a>> {
+        self.open.iter().copied().filter(move |&holder| counts(holder)).chain([entrant])
+    }
+
+    fn judge_times(&mut self, apparent: Overlap<Attempt<'a>>, entry: Event) {
+        let (log, entrant) = (self.log, apparent.entrant);
         let end = |attempt: Attempt<'_>| attempt.end().map_or(log.end, |end| end.at);
         // The least error of a clock that would put one section before the other.
         let depth = |holder| (end(holder) - entry.at).min(end(entrant) - entry_of(holder).at);
-        let proven = self.open.iter().find(|&&holder| depth(holder) >= self.skew);
+        let proven = Overlap::among(self.inside(entrant, |holder| depth(holder) >= self.skew));
         let (remarks, holder, doubt) = match proven {
-            Some(&holder) => (&mut self.certain, holder, ""),
-            None => (&mut self.undecided, self.open[0], ", which is within the skew"),
+            Some(proven) => (&mut self.certain, proven.holder, ""),
+            None => (&mut self.undecided, apparent.holder, ", which is within the skew"),
         };
         remarks.add(|| {
             let (name, other) = (&log.nodes[entrant.node], &log.nodes[holder.node]);
@@ -117,38 +126,34 @@ impl<'a> Overlaps<'a> {
     fn doubt_causes(&mut self, entrant: Attempt<'a>) {
         let log = self.log;
         let entry = &log.vector_clocks[&entry_of(entrant)];
-        for &holder in self.open.iter().filter(|holder| holder.node != entrant.node) {
-            let Some(exit) = holder.end().and_then(|end| log.vector_clocks.get(&end)) else {
-                continue;
-            };
-            let is_later = |own| entry.count(own) > exit.count(own);
-            if exit.is_before(entry) && !log.own_counts[holder.node].is_some_and(is_later) {
-                self.undecided.add(|| {
-                    let text = format!(
-                        "{} enters on {}, and its clock does not show that it knows of {}'s exit \
-                         on {}",
-                        log.nodes[entrant.node],
-                        log.place(entry_of(entrant)),
-                        log.nodes[holder.node],
-                        log.place(holder.last()),
-                    );
-                    remark(text, entrant, holder)
-                });
-            }
+        let is_in_doubt = |holder: Attempt<'_>| {
+            holder.end().and_then(|end| log.vector_clocks.get(&end)).is_some_and(|exit| {
+                let is_later = |own| entry.count(own) > exit.count(own);
+                exit.is_before(entry) && !log.own_counts[holder.node].is_some_and(is_later)
+            })
+        };
+        let may_be_inside = |holder| is_in_doubt(holder) || !is_over(log, holder, entrant);
+        let overlaps = Overlap::all_among(self.inside(entrant, may_be_inside).collect());
+        for Overlap { holder, .. } in overlaps.filter(|it| is_in_doubt(it.holder)) {
+            self.undecided.add(|| {
+                let text = format!(
+                    "{} enters on {}, and its clock does not show that it knows of {}'s exit on {}",
+                    log.nodes[entrant.node],
+                    log.place(entry_of(entrant)),
+                    log.nodes[holder.node],
+                    log.place(holder.last()),
+                );
+                remark(text, entrant, holder)
+            });
         }
     }
 
-    fn judge_causes(&mut self, entrant: Attempt<'a>, entry: Event) {
-        let log = self.log;
-        let is_over = |holder: Attempt<'_>| {
-            holder.end().is_some_and(|end| match log.vector_clocks.get(&end) {
-                Some(exit) => exit.is_before(&log.vector_clocks[&entry]),
-                // A crash has no clock, so only its time can place it.
-                None => end.at <= entry.at,
-            })
+    fn judge_causes(&mut self, entrant: Attempt<'a>) {
+        let (log, entry) = (self.log, entry_of(entrant));
+        self.open.retain(|&holder| !is_over(log, holder, entrant));
+        let Some(Overlap { holder, .. }) = Overlap::among(self.inside(entrant, |_| true)) else {
+            return;
         };
-        self.open.retain(|&holder| holder.node != entrant.node && !is_over(holder));
-        let Some(&holder) = self.open.first() else { return };
         self.certain.add(|| {
             let (name, other) = (&log.nodes[entrant.node], &log.nodes[holder.node]);
             let text = format!(
@@ -160,6 +165,16 @@ impl<'a> Overlaps<'a> {
             remark(text, entrant, holder)
         });
     }
+}
+
+/// Whether, by the vector clocks, the section of `holder` ended before that of `entrant` began.
+fn is_over(log: &Log, holder: Attempt<'_>, entrant: Attempt<'_>) -> bool {
+    let entry = entry_of(entrant);
+    holder.end().is_some_and(|end| match log.vector_clocks.get(&end) {
+        Some(exit) => exit.is_before(&log.vector_clocks[&entry]),
+        // A crash has no clock, so only its time can place it.
+        None => end.at <= entry.at,
+    })
 }
 
 fn entry_of(holder: Attempt<'_>) -> Event {

@@ -32,7 +32,7 @@ pub(super) fn entries(scene: &Scene) -> Vec<Entry> {
             add(shapes::bar(condition, (left.x, right.x), y), condition.name());
         }
     }
-    if !scene.overlaps().is_empty() {
+    if !scene.overlaps.is_empty() {
         add(shapes::overlap(point(left.x, -6.5), point(right.x, 6.5)), "two inside");
     }
     for (index, kind) in arrows::kinds(scene.trace).into_iter().enumerate() {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use mutexlab_core::NodeId;
 use mutexlab_harness::trace::Trace;
+use mutexlab_harness::{Overlap, Stay};
 
 use super::Diagram;
 use super::arrows::{self, Arrow};
@@ -11,7 +12,6 @@ use super::geometry::{Area, Point, point};
 use super::history::History;
 use super::labels::{Label, Room};
 use super::lanes::{self, Bar, LANE_MARGIN, Lanes, Mark};
-use super::status::Condition;
 use super::story::Story;
 use super::timeline::Timeline;
 use super::timers::Countdown;
@@ -40,6 +40,7 @@ pub(super) struct Scene<'a> {
     pub lanes: Lanes,
     pub timeline: Timeline,
     pub bars: Vec<Bar>,
+    pub overlaps: Vec<Overlap<Stay>>,
     pub marks: Vec<Mark>,
     pub arrows: Vec<Arrow>,
     pub countdowns: Vec<&'a Countdown>,
@@ -75,6 +76,11 @@ impl<'a> Scene<'a> {
         let right = timeline.last() + RUN_OUT * stretch;
         let arrows = arrows::arrows(history, window, lanes, &timeline.xs, right);
         let shows = |steps: &Range<usize>| window.meets(steps.start, steps.end);
+        let begun =
+            history.trace.overlaps().take_while(|it| it.entrant.steps.start < window.steps.end);
+        let mut overlaps: Vec<_> =
+            begun.filter(|it| shows(&it.holder.steps) && shows(&it.entrant.steps)).collect();
+        overlaps.sort_by_key(|it| it.holder.steps.start);
         let mut scene = Self {
             trace: history.trace,
             history,
@@ -83,6 +89,7 @@ impl<'a> Scene<'a> {
             violation: violation.as_ref(),
             lanes,
             bars: lanes::bars(history).into_iter().filter(|bar| shows(&bar.steps)).collect(),
+            overlaps,
             marks: lanes::marks(history, window, lanes, &timeline.xs),
             countdowns: history.countdowns.iter().filter(|it| shows(&it.steps)).collect(),
             captions: Vec::new(),
@@ -161,18 +168,6 @@ impl<'a> Scene<'a> {
     pub fn frame(&self, step: usize) -> usize {
         let Window { skipped, last, .. } = *self.window;
         self.story.lines[step].number.clamp(skipped, last) - skipped
-    }
-
-    /// Each pair of stays in the critical section that overlap, the earlier first.
-    pub fn overlaps(&self) -> Vec<(&Bar, &Bar)> {
-        let stays: Vec<&Bar> =
-            self.bars.iter().filter(|bar| bar.condition == Condition::Inside).collect();
-        let mut pairs = Vec::new();
-        for (index, &first) in stays.iter().enumerate() {
-            let during = stays[index + 1..].iter().take_while(|b| b.steps.start < first.steps.end);
-            pairs.extend(during.map(|&second| (first, second)));
-        }
-        pairs
     }
 
     pub fn axis_y(&self) -> f64 {

@@ -35,7 +35,8 @@ impl Violation {
     pub fn of(history: &History, story: &Story) -> Option<Self> {
         let trace = history.trace;
         let finding = trace.finding.as_ref()?;
-        let overlap = first_overlap(history).filter(|_| finding.verdict == Verdict::Unsafe);
+        let overlap = trace.overlaps().next().filter(|_| finding.verdict == Verdict::Unsafe);
+        let overlap = overlap.map(|it| [it.holder.steps.start, it.entrant.steps.start]);
         let step = overlap.map_or(trace.steps.len().checked_sub(1)?, |[_, second]| second);
         let past = overlap.map(|entries| causal_past(history, entries));
         let inquiry = Inquiry { history, story, overlap, past };
@@ -57,22 +58,6 @@ impl Violation {
     }
 }
 
-/// The entries of the first two nodes that are inside at once.
-fn first_overlap(history: &History) -> Option<[usize; 2]> {
-    let steps = &history.trace.steps;
-    let mut holder: Option<usize> = None;
-    for (index, step) in steps.iter().enumerate() {
-        holder =
-            holder.filter(|&entry| steps[entry].node != step.node || step.phase == Phase::Inside);
-        if history.is_entry(index)
-            && let Some(first) = holder.replace(index)
-        {
-            return Some([first, index]);
-        }
-    }
-    None
-}
-
 /// For each step, whether a chain of steps and messages leads from it to one of `ends`.
 fn causal_past(history: &History, ends: [usize; 2]) -> Vec<bool> {
     let mut past = vec![false; history.trace.steps.len()];
@@ -91,6 +76,7 @@ fn causal_past(history: &History, ends: [usize; 2]) -> Vec<bool> {
 struct Inquiry<'a> {
     history: &'a History<'a>,
     story: &'a Story,
+    /// The entries of the first overlap.
     overlap: Option<[usize; 2]>,
     /// With an overlap, the steps that can have had a part in either entry.
     past: Option<Vec<bool>>,

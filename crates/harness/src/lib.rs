@@ -26,6 +26,6 @@ mod verdict;
 pub use error::{BadInput, Error};
 pub use event::{Event, Log};
 pub use network::Network;
-pub use overlap::Overlap;
+pub use overlap::{Overlap, Stay};
 pub use time::Time;
 pub use verdict::{Basis, Finding, Verdict};

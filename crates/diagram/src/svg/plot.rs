@@ -3,6 +3,7 @@
 //! Whatever belongs to one step carries that step's frame, by which the page dims the future.
 
 use maud::{Markup, html};
+use mutexlab_harness::Overlap;
 use mutexlab_harness::trace::Cause;
 use mutexlab_text::figure::printable;
 
@@ -124,10 +125,10 @@ fn marks(scene: &Scene) -> Markup {
 /// A frame round each overlap, and the verdict at the end of the lane of each node at fault.
 fn violation(scene: &Scene) -> Markup {
     html! {
-        @for (first, second) in scene.overlaps() {
-            @let (one, other) = (scene.lanes.y(first.node), scene.lanes.y(second.node));
-            @let (left, right) = (scene.x(second.steps.start), scene.ends(first).1.min(scene.ends(second).1));
-            g data-step=(scene.frame(second.steps.start)) {
+        @for Overlap { holder, entrant } in &scene.overlaps {
+            @let (one, other) = (scene.lanes.y(holder.node), scene.lanes.y(entrant.node));
+            @let (left, right) = (scene.x(entrant.steps.start), scene.x(holder.steps.end).min(scene.x(entrant.steps.end)));
+            g data-step=(scene.frame(entrant.steps.start)) {
                 (shapes::overlap(
                     point(left.min(right - 3.0), one.min(other) - 11.0),
                     point(right, one.max(other) + 11.0),

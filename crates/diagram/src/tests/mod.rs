@@ -145,8 +145,23 @@ fn only_a_real_overlap_is_marked() {
     let mut together = trace(2, &[enter(0), enter(1)]);
     let (nodes, story) = (NodeId::all(2).collect(), "both".to_owned());
     together.finding = Some(Finding::new(Verdict::Unsafe, nodes, story));
-    assert_eq!(with_scene(&together, |scene| scene.overlaps().len()), 1);
+    assert_eq!(with_scene(&together, |scene| scene.overlaps.len()), 1);
     assert_eq!(Diagram::new(&together).unwrap().svg().matches(">unsafe<").count(), 2);
+}
+
+#[test]
+fn an_entrant_overlaps_each_holder_that_has_neither_left_nor_crashed() {
+    let rows: [Row; 7] = [
+        (0, Request, Inside, &[]),
+        (1, Request, Inside, &[]),
+        (0, Pause, Inside, &[]),
+        (2, Request, Inside, &[]),
+        (1, Release, Idle, &[]),
+        (0, Crash, Idle, &[]),
+        (1, Request, Inside, &[]),
+    ];
+    let overlaps = trace(3, &rows).overlaps().map(|it| [it.holder.steps, it.entrant.steps]);
+    assert_eq!(Vec::from_iter(overlaps), [[0..5, 1..4], [0..5, 3..7], [1..4, 3..7], [3..7, 6..7]]);
 }
 
 #[test]

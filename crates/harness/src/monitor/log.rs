@@ -31,15 +31,15 @@ impl LogMonitor {
         self.sections.nodes[node.index()].after_warm_up = false;
     }
 
-    /// `node`, which was waiting, enters. Says whether that is an overlap.
+    /// `node`, which was waiting, enters.
     #[inline]
-    pub fn enter(&mut self, node: NodeId, now: Time) -> bool {
+    pub fn enter(&mut self, node: NodeId, now: Time) {
         let record = &mut self.sections.nodes[node.index()];
         if !record.after_warm_up {
             // Nothing is known of its wait, so it must raise no maximum.
             (record.arose, record.rank) = (now, u32::MAX);
         }
-        self.sections.enter(node, now).overlap.is_some()
+        self.sections.enter(node, now);
     }
 
     /// `node`, which was inside, leaves.
