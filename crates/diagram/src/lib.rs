@@ -1,5 +1,6 @@
 //! One run as a space-time diagram, a page that steps through it, and a log for ShiViz.
 
+mod account;
 mod arrows;
 mod geometry;
 mod history;
@@ -24,26 +25,18 @@ mod words;
 use mutexlab_harness::trace::Trace;
 use mutexlab_harness::{BadInput, refuse};
 
-use history::History;
+use account::Account;
 pub use page::{Extension, Source};
 use scene::Scene;
-use story::Story;
 pub use transcript::transcript;
-use violation::Violation;
-use window::Window;
+pub use window::MOST_STEPS;
+use window::{check_count, check_length};
 
-/// The most steps that a diagram shows, and the most messages.
-pub const MOST_STEPS: usize = 2_000;
 /// The most lanes that a diagram has.
 const MOST_PROCESSES: usize = 32;
 
 /// A run, ready to be written in each form.
-pub struct Diagram<'a> {
-    history: History<'a>,
-    story: Story,
-    violation: Option<Violation>,
-    window: Window,
-}
+pub struct Diagram<'a>(Account<'a>);
 
 impl<'a> Diagram<'a> {
     /// Takes `trace`, if it passes [`check_size`](Self::check_size).
@@ -55,17 +48,14 @@ impl<'a> Diagram<'a> {
     /// Takes a longer run too, and shows only the steps round its violation.
     pub fn of_any_length(trace: &'a Trace) -> Result<Self, BadInput> {
         Self::check_processes(trace)?;
-        let history = History::of(trace);
-        let story = Story::of(&history);
-        let violation = Violation::of(&history, &story);
-        let window = Window::of(&history, &story, violation.as_ref());
-        let messages = arrows::shown(&history, &window).count();
+        let account = Account::of(trace);
+        let messages = arrows::shown(&account.history, &account.window).count();
         if messages > MOST_STEPS {
             refuse!(
                 "even a part of the run has {messages} messages, and a diagram shows at most {MOST_STEPS}"
             );
         }
-        Ok(Self { history, story, violation, window })
+        Ok(Self(account))
     }
 
     /// Refuses a run with more processes, steps or messages than a diagram shows whole.
@@ -81,46 +71,34 @@ impl<'a> Diagram<'a> {
 
     /// The number that readers see for the last step.
     pub fn last_step(&self) -> usize {
-        self.story.last_number()
+        self.0.story.last_number()
     }
 
     /// The space-time diagram as an SVG file, with its title, verdict and key.
     pub fn svg(&self) -> String {
-        svg::figure(&Scene::for_figure(self)).into_string()
+        svg::figure(&Scene::for_figure(&self.0)).into_string()
     }
 
     /// One self-contained HTML page that steps through the run, and holds its `source`.
     pub fn html(&self, source: &Source) -> String {
-        page::saved(&Scene::for_page(self), source).into_string()
+        page::saved(&Scene::for_page(&self.0), source).into_string()
     }
 
     /// The same page with an `extension`, which may replace the run by the [`json`](Self::json) of
     /// another with the same processes.
     pub fn extended_html(&self, extension: &Extension) -> String {
-        page::extended(&Scene::for_page(self), extension).into_string()
+        page::extended(&Scene::for_page(&self.0), extension).into_string()
     }
 
     /// The run as the page's script reads it.
     pub fn json(&self) -> String {
-        page::json(&Scene::for_page(self))
+        page::json(&Scene::for_page(&self.0))
     }
 
     /// The whole run as a log with vector clocks, in the form that ShiViz opens.
     pub fn shiviz(&self) -> String {
-        shiviz::log(self.history.trace, &self.story)
+        shiviz::log(self.0.history.trace, &self.0.story)
     }
-}
-
-fn check_length(trace: &Trace) -> Result<(), BadInput> {
-    check_count("steps", trace.steps.len(), MOST_STEPS)?;
-    check_count("messages", trace.messages.len(), MOST_STEPS)
-}
-
-fn check_count(what: &str, count: usize, most: usize) -> Result<(), BadInput> {
-    if count > most {
-        refuse!("the run has {count} {what}, and a diagram shows at most {most}");
-    }
-    Ok(())
 }
 
 #[cfg(test)]

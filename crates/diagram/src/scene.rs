@@ -6,7 +6,7 @@ use mutexlab_core::NodeId;
 use mutexlab_harness::trace::Trace;
 use mutexlab_harness::{Overlap, Stay};
 
-use super::Diagram;
+use super::account::Account;
 use super::arrows::{self, Arrow};
 use super::geometry::{Area, Point, point};
 use super::history::History;
@@ -54,24 +54,24 @@ pub(super) struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     /// The narrowest layout that has every label or, in a crowded run, the widest that is tried.
-    pub fn for_figure(diagram: &'a Diagram) -> Self {
-        let mut scene = Self::new(diagram, Lanes::ROOMY, STRETCHES[0]);
+    pub fn for_figure(account: &'a Account) -> Self {
+        let mut scene = Self::new(account, Lanes::ROOMY, STRETCHES[0]);
         for &stretch in &STRETCHES[1..] {
             if scene.is_fully_labelled() {
                 break;
             }
-            scene = Self::new(diagram, Lanes::ROOMY, stretch);
+            scene = Self::new(account, Lanes::ROOMY, stretch);
         }
         scene
     }
 
-    pub fn for_page(diagram: &'a Diagram) -> Self {
-        let lanes = Lanes::fitting(diagram.history.trace.processes());
-        Self::new(diagram, lanes, STRETCH_ON_THE_PAGE)
+    pub fn for_page(account: &'a Account) -> Self {
+        let lanes = Lanes::fitting(account.history.trace.processes());
+        Self::new(account, lanes, STRETCH_ON_THE_PAGE)
     }
 
-    fn new(diagram: &'a Diagram, lanes: Lanes, stretch: f64) -> Self {
-        let Diagram { history, story, violation, window } = diagram;
+    fn new(account: &'a Account, lanes: Lanes, stretch: f64) -> Self {
+        let Account { history, story, violation, window } = account;
         let timeline = Timeline::new(history, story, window, lanes, stretch);
         let right = timeline.last() + RUN_OUT * stretch;
         let arrows = arrows::arrows(history, window, lanes, &timeline.xs, right);

@@ -1,20 +1,15 @@
 //! A run as numbered lines of plain text.
 
 use mutexlab_harness::trace::Trace;
-
-use super::history::History;
-use super::story::Story;
-use super::violation::Violation;
-use super::window::Window;
 use mutexlab_text::figure::printable;
 use mutexlab_text::layout::WIDTH;
+
+use super::account::Account;
 
 /// The title, the numbered steps with their notes, and the verdict. Of a long run it has the steps
 /// that a diagram shows.
 pub fn transcript(trace: &Trace) -> String {
-    let history = History::of(trace);
-    let story = Story::of(&history);
-    let window = Window::of(&history, &story, Violation::of(&history, &story).as_ref());
+    let Account { story, window, .. } = Account::of(trace);
     let shown = &story.lines[window.steps];
     let times: Vec<String> =
         shown.iter().map(|line| line.at.map_or(String::new(), |at| format!("{at}  "))).collect();

@@ -4,14 +4,15 @@
 
 use std::ops::Range;
 
-use mutexlab_harness::Verdict;
-use mutexlab_harness::trace::Cause;
+use mutexlab_harness::trace::{Cause, Trace};
+use mutexlab_harness::{BadInput, Verdict, refuse};
 
-use super::check_length;
 use super::history::History;
 use super::story::Story;
 use super::violation::Violation;
 
+/// The most steps that a diagram shows, and the most messages.
+pub const MOST_STEPS: usize = 2_000;
 /// How many steps a window has, and how many it may grow to so as to hold a cause.
 const USUAL: usize = 300;
 const LONGEST: usize = 800;
@@ -46,6 +47,19 @@ impl Window {
     pub fn meets(&self, start: usize, end: usize) -> bool {
         start < self.steps.end && self.steps.start <= end
     }
+}
+
+/// Refuses a run that is too long to show whole.
+pub(super) fn check_length(trace: &Trace) -> Result<(), BadInput> {
+    check_count("steps", trace.steps.len(), MOST_STEPS)?;
+    check_count("messages", trace.messages.len(), MOST_STEPS)
+}
+
+pub(super) fn check_count(what: &str, count: usize, most: usize) -> Result<(), BadInput> {
+    if count > most {
+        refuse!("the run has {count} {what}, and a diagram shows at most {most}");
+    }
+    Ok(())
 }
 
 /// The numbers of the step before the window, and of its last step.

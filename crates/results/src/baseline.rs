@@ -4,8 +4,8 @@ use std::fmt;
 
 use mutexlab_harness::rows::Metric;
 
-use crate::comparison::{Candidate, Comparison, more_is_better};
 use crate::statistics::Estimate;
+use crate::summary::Candidate;
 
 /// The fewest runs that decide anything. A figure that takes one of two values by chance takes the
 /// same one in all of three runs one time in four, and then its interval has no width.
@@ -49,21 +49,9 @@ pub struct Difference {
     pub estimate: Estimate,
 }
 
-impl<'a> Comparison<'a> {
-    /// Each candidate beside the `baseline`. If its server's place is swept, that is the first place.
-    pub fn pairs(&self, baseline: Option<&str>) -> Vec<Pair<'_, 'a>> {
-        let named = self
-            .candidates
-            .iter()
-            .find(|candidate| Some(&*candidate.summary.row.label) == baseline);
-        let Some(baseline) = named.filter(|candidate| candidate.summary.is_comparable()) else {
-            return Vec::new();
-        };
-        let is_rival = |rival: &&Candidate| {
-            rival.summary.is_comparable() && rival.summary.setting != baseline.summary.setting
-        };
-        self.candidates.iter().filter(is_rival).map(|rival| Pair { rival, baseline }).collect()
-    }
+/// Whether more of `metric` is better.
+pub(crate) fn more_is_better(metric: Metric) -> bool {
+    matches!(metric, Metric::Throughput | Metric::Fairness | Metric::Availability)
 }
 
 impl Pair<'_, '_> {

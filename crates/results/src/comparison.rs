@@ -3,20 +3,11 @@
 use indexmap::IndexMap;
 use mutexlab_harness::rows::Metric;
 
-use crate::baseline::{Pair, PairedOutcome};
+use crate::baseline::{Pair, PairedOutcome, more_is_better};
 use crate::detection::{DetectionClass, FaultDetection};
 use crate::group::group_by;
 use crate::keys::SettingRow;
-use crate::summary::Summary;
-
-/// A setting under the name that tables and charts give it.
-#[derive(Clone, Debug)]
-pub struct Candidate<'a> {
-    /// Its label, and where its server stands if that was swept.
-    pub name: String,
-    /// The setting and its figures.
-    pub summary: &'a Summary,
-}
+use crate::summary::Candidate;
 
 /// The algorithms that met the same conditions.
 #[derive(Debug)]
@@ -48,11 +39,6 @@ pub enum Outcome<'c, 'a> {
     NothingToCompare,
 }
 
-/// Whether more of `metric` is better.
-pub(crate) fn more_is_better(metric: Metric) -> bool {
-    matches!(metric, Metric::Throughput | Metric::Fairness | Metric::Availability)
-}
-
 impl<'a> Comparison<'a> {
     /// The conditions, as the first candidate met them.
     pub fn row(&self) -> &'a SettingRow {
@@ -70,6 +56,21 @@ impl<'a> Comparison<'a> {
             return Outcome::NothingToCompare;
         }
         outcome(self.candidates.iter(), metric)
+    }
+
+    /// Each candidate beside the `baseline`. If its server's place is swept, that is the first place.
+    pub fn pairs(&self, baseline: Option<&str>) -> Vec<Pair<'_, 'a>> {
+        let named = self
+            .candidates
+            .iter()
+            .find(|candidate| Some(&*candidate.summary.row.label) == baseline);
+        let Some(baseline) = named.filter(|candidate| candidate.summary.is_comparable()) else {
+            return Vec::new();
+        };
+        let is_rival = |rival: &&Candidate| {
+            rival.summary.is_comparable() && rival.summary.setting != baseline.summary.setting
+        };
+        self.candidates.iter().filter(is_rival).map(|rival| Pair { rival, baseline }).collect()
     }
 
     /// The one candidate that is left to rank by `metric`, if all its rivals are out of the running.

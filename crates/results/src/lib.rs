@@ -34,7 +34,7 @@ mod sweep;
 pub use baseline::{
     Difference, FEWEST_RUNS, JUDGED, Pair, PairedOutcome, SIGNIFICANCE_MARGIN, TIE_MARGIN,
 };
-pub use comparison::{Candidate, Comparison, Outcome, outcome};
+pub use comparison::{Comparison, Outcome, outcome};
 pub use details::{Details, MessageKind, PartSummary, TimeSlice};
 pub use detection::{DetectionClass, FaultDetection};
 pub use folder::{Folder, FolderError, join_shards, read_finished, save_finished};
@@ -48,5 +48,5 @@ pub use results::{Failure, Results};
 pub use shard::Shard;
 pub use statistics::Estimate;
 pub use status::{DetailedStatus, Status, Unserved};
-pub use summary::{RunResult, Summary};
+pub use summary::{Candidate, RunResult, Summary};
 pub use sweep::Sweep;

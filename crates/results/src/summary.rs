@@ -26,6 +26,15 @@ pub struct Summary {
     pub details: Details,
 }
 
+/// A setting under the name that tables and charts give it.
+#[derive(Clone, Debug)]
+pub struct Candidate<'a> {
+    /// Its label, and where its server stands if that was swept.
+    pub name: String,
+    /// The setting and its figures.
+    pub summary: &'a Summary,
+}
+
 /// A row of `runs.csv`, less the setting.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RunResult {

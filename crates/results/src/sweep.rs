@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use mutexlab_text::figure::capitalized;
 
-use crate::comparison::{Candidate, Comparison};
+use crate::comparison::Comparison;
 use crate::factor::{self, Factor, varying};
 use crate::group::group_by;
-use crate::summary::Summary;
+use crate::summary::{Candidate, Summary};
 
 /// The settings of one named sweep.
 #[derive(Debug)]

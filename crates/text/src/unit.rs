@@ -21,6 +21,11 @@ pub fn split_unit(text: &str) -> (&str, Option<u32>) {
     }
 }
 
+/// `Time (ms)` as `timems`.
+pub fn squeezed(text: &str) -> String {
+    text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
+}
+
 /// The words of a heading in lower case: `startTime (ms)` has `start`, `time` and `ms`.
 pub fn words(heading: &str) -> Vec<String> {
     let mut spaced = String::new();

@@ -5,9 +5,8 @@ use std::str::FromStr;
 
 use mutexlab_harness::names::{self, normalize};
 use mutexlab_harness::{BadInput, bad_input, refuse, spelled_enum};
-use mutexlab_text::unit::nanos_in;
+use mutexlab_text::unit::{nanos_in, squeezed};
 
-use super::words::squeezed;
 use crate::log::Action;
 
 spelled_enum! {

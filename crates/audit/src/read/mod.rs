@@ -58,7 +58,7 @@ impl Log {
         if reading.patterns.is_some() && !(reading.columns.is_empty() && reading.words.is_empty()) {
             refuse!("--column and --word are for tables; leave them out, or the patterns");
         }
-        let mut recorder = Recorder::new(reading);
+        let mut recorder = Recorder::new(reading.time_format.clone(), &reading.words);
         for file in files {
             let (name, text) = file?;
             recorder.begin_file(&name);

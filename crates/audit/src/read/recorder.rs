@@ -4,8 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use mutexlab_harness::{BadInput, bad_input, refuse};
 use rustc_hash::FxBuildHasher;
 
-use super::Reading;
-use super::choices::word_flag;
+use super::choices::{WordChoice, word_flag};
 use super::time::Clock;
 use super::words::Vocabulary;
 use crate::log::{Action, Event, File, Log, Timing};
@@ -75,9 +74,12 @@ pub(super) struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(reading: &Reading) -> Self {
-        let clock = Clock::new(reading.time_format.clone());
-        Self { clock, vocabulary: Vocabulary::new(&reading.words), ..Self::default() }
+    pub fn new(time_format: Option<String>, words: &[WordChoice]) -> Self {
+        Self {
+            clock: Clock::new(time_format),
+            vocabulary: Vocabulary::new(words),
+            ..Self::default()
+        }
     }
 
     pub fn begin_file(&mut self, name: &str) {

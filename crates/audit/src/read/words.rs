@@ -1,6 +1,6 @@
 //! The words that programs use for their events.
 
-use mutexlab_text::unit::words;
+use mutexlab_text::unit::{squeezed, words};
 use rustc_hash::FxHashMap;
 
 use super::choices::WordChoice;
@@ -61,11 +61,6 @@ const OTHERS: [&str; 20] = [
 ];
 /// A log may have a different text in each row, and those are not worth remembering.
 const MOST_REMEMBERED: usize = 1_000;
-
-/// `Time (ms)` as `timems`.
-pub(super) fn squeezed(text: &str) -> String {
-    text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
-}
 
 /// The action that `word` is known for, and whether it is the name of the call that locks.
 fn known(word: &str) -> Option<(Action, bool)> {

@@ -10,12 +10,12 @@ use mutexlab_harness::Network;
 use mutexlab_harness::trace::Trace;
 use serde_json::{Value, json};
 
-use super::check_length;
 use super::history::History;
 use super::palette;
 use super::scene::Scene;
 use super::story::Story;
 use super::svg::shapes::FONTS;
+use super::window::check_length;
 
 const STYLE: &str = concat!(include_str!("page.css"), include_str!("pictures.css"));
 /// The files share one scope, and each uses only those before it.

@@ -6,8 +6,10 @@ use mutexlab_harness::trace::{Cause, Step, TracedMessage};
 use mutexlab_harness::{Finding, Network, Time, Verdict};
 use serde_json::json;
 
+use super::history::History;
 use super::journey::Fate;
 use super::status::Condition;
+use super::story::Story;
 use super::words::wordings;
 use super::*;
 
@@ -49,8 +51,7 @@ fn message(from: NodeId, to: usize, text: &str, content: serde_json::Value) -> T
 }
 
 fn with_scene<T>(trace: &Trace, look: impl FnOnce(Scene) -> T) -> T {
-    let diagram = Diagram::new(trace).unwrap();
-    look(Scene::for_figure(&diagram))
+    look(Scene::for_figure(&Account::of(trace)))
 }
 
 fn timed(mut trace: Trace, millis: &[u64]) -> Trace {

@@ -33,7 +33,7 @@ fn late_overlap() -> Trace {
 }
 
 fn shown(trace: &Trace) -> (usize, usize) {
-    let window = Diagram::of_any_length(trace).unwrap().window;
+    let window = Account::of(trace).window;
     (window.skipped + 1, window.last)
 }
 

@@ -4,13 +4,13 @@
 use mutexlab_harness::names::{self, in_words};
 use mutexlab_harness::{BadInput, bad_input, refuse};
 use mutexlab_text::table::Row;
-use mutexlab_text::unit::{nanos_in, words};
+use mutexlab_text::unit::{nanos_in, squeezed, words};
 
 use super::columns::{Columns, Layout, Sections, Stamp, Times};
 use super::headings::{self, is_clock_of, unit_under};
 use crate::read::choices::{ColumnChoice, Role, column_flag};
 use crate::read::time::Unit;
-use crate::read::words::{Vocabulary, squeezed};
+use crate::read::words::Vocabulary;
 use crate::vector::VectorClock;
 
 /// The header of a table, and its first rows.
@@ -47,16 +47,14 @@ impl<'a> Top<'a> {
             node.push(perhaps.ok_or_else(|| self.missing(Role::Node))?);
         }
         let is_day = |&column: &usize| self.values(column).all(|day| !day.contains(':'));
-        let columns = Columns {
+        Ok(Columns {
             node,
             resource: self.find(Role::Resource, headings::RESOURCE)?,
             layout: self.layout(words)?,
             date: self.find(Role::Date, headings::DATE)?.filter(is_day),
             outcome: self.find(Role::Outcome, &[headings::SUCCESS, headings::OUTCOME].concat())?,
             queued: self.times(Role::Queued, &["queued"])?.filter(|it| it.unit != Unit::Required),
-        };
-        self.require_no_doubt(&columns)?;
-        Ok(columns)
+        })
     }
 
     fn layout(&self, words: &Vocabulary) -> Result<Layout, BadInput> {

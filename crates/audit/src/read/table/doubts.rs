@@ -3,13 +3,13 @@
 
 use mutexlab_harness::names::in_words;
 use mutexlab_harness::{BadInput, refuse};
+use mutexlab_text::unit::squeezed;
 
 use super::columns::{Columns, Layout, Sections, Times};
 use super::detect::{Top, is_among};
 use super::headings::{self, unit_under};
 use crate::read::choices::{Role, column_flag};
 use crate::read::recorder::Recorder;
-use crate::read::words::squeezed;
 
 impl Top<'_> {
     /// The columns that have no role, and of which the user has said nothing.

@@ -1,11 +1,10 @@
 //! What the headings of a log's columns can be called.
 
 use mutexlab_text::table::Row;
-use mutexlab_text::unit::nanos_in;
+use mutexlab_text::unit::{nanos_in, squeezed};
 
 use crate::read::choices::ColumnChoice;
 use crate::read::time::Unit;
-use crate::read::words::squeezed;
 pub use names::*;
 
 /// The names of each column, best first, in lower case and without punctuation.

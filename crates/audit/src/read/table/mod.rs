@@ -74,6 +74,7 @@ impl Known<'_> {
     ) -> Result<Columns, BadInput> {
         let top = Top::new(header, sample, self.choices)?;
         let columns = top.columns(&recorder.vocabulary, self.sole_node.is_some())?;
+        top.require_no_doubt(&columns)?;
         top.tell(&columns, recorder);
         Ok(columns)
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use mutexlab_harness::{BadInput, refuse};
 use mutexlab_text::number::Notation;
 use mutexlab_text::table::Row;
-use mutexlab_text::unit::{nanos_in, split_unit};
+use mutexlab_text::unit::{nanos_in, split_unit, squeezed};
 
 use super::columns::{Columns, Layout, Sections, Stamp, Times};
 use super::detect::is_among;
@@ -14,7 +14,7 @@ use crate::log::Action;
 use crate::read::choices::{ColumnChoice, Role, column_flag, word_flag};
 use crate::read::recorder::{Found, Recorder, When};
 use crate::read::time::{Unit, to_nanos};
-use crate::read::words::{Meaning, squeezed};
+use crate::read::words::Meaning;
 
 /// What programs write for an event that never happened.
 const BLANKS: [&str; 9] = ["", "-", "–", "n/a", "na", "nan", "null", "none", "nil"];

@@ -4,7 +4,9 @@ use jiff::civil::date;
 use jiff::fmt::strtime::BrokenDownTime;
 use mutexlab_harness::{BadInput, bad_input, refuse};
 
-use super::{DAY, HOUR, SECOND};
+pub(super) const SECOND: i128 = 1_000_000_000;
+pub(super) const HOUR: i128 = 3_600 * SECOND;
+pub(super) const DAY: i128 = 24 * HOUR;
 
 /// A format has one part from each row. A space stands for any number of spaces, or none.
 #[rustfmt::skip]

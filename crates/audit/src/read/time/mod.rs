@@ -7,12 +7,9 @@ use mutexlab_harness::{BadInput, refuse};
 use mutexlab_text::number::{Notation, is_number};
 use mutexlab_text::unit::split_unit;
 
-use calendar::{Calendar, Dating, Style, nearest, not_a_time};
+use calendar::{Calendar, DAY, Dating, HOUR, SECOND, Style, nearest, not_a_time};
 pub(super) use number::to_nanos;
 
-const SECOND: i128 = 1_000_000_000;
-const HOUR: i128 = 3_600 * SECOND;
-const DAY: i128 = 24 * HOUR;
 /// Times of day are taken to cross midnight only in a log that is then this short.
 const LONGEST_ACROSS_MIDNIGHT: i128 = 6 * HOUR;
 /// The years from 2008 to 2049. A number in this range, in some unit, is taken for a Unix time.
