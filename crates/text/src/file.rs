@@ -48,6 +48,16 @@ pub fn decode(bytes: &[u8]) -> Result<String, BadInput> {
     if malformed { Err(not_utf8()) } else { Ok(text.into_owned()) }
 }
 
+/// Where each line of `text` starts.
+pub fn line_starts(text: &str) -> impl Iterator<Item = usize> {
+    [0].into_iter().chain(text.match_indices('\n').map(|(end, _)| end + 1))
+}
+
+/// The first `count` lines of `text`, without the end of the last.
+pub fn first_lines(text: &str, count: usize) -> &str {
+    line_starts(text).nth(count).map_or(text, |start| &text[..start - 1])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

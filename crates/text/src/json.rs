@@ -1,4 +1,4 @@
-//! JSON objects as the rows of a table: one object on each line, or an array of them.
+//! JSON as the rows of a table: one object on each line, an array of objects, or one of arrays.
 
 use std::borrow::Cow;
 
@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use mutexlab_harness::{BadInput, bad_input};
 use serde_json::value::RawValue;
 
+use crate::file::line_starts;
 use crate::table::{HEADER_SEARCH_ROWS, Row};
 
 /// Logging libraries put the program's own fields in an object under one of these keys.
@@ -18,11 +19,16 @@ type Object<'a> = IndexMap<String, &'a RawValue>;
 
 /// Whether some line at the top of `text` opens a JSON object, and its first key follows.
 pub fn has_objects(text: &str) -> bool {
-    let starts = [0].into_iter().chain(text.match_indices('\n').map(|(end, _)| end + 1));
-    starts.take(HEADER_SEARCH_ROWS).any(|start| {
+    line_starts(text).take(HEADER_SEARCH_ROWS).any(|start| {
         let rest = text[start..].trim_start_matches(['[', ' ', '\t']).strip_prefix('{');
         rest.is_some_and(|rest| rest.trim_start().starts_with('"'))
     })
+}
+
+/// The rows of `text`, counted as if each had a line, if it is of the form `[[0, 5], [5, 0]]`.
+pub fn arrays(text: &str) -> Option<Vec<Row>> {
+    let rows: Vec<Vec<&RawValue>> = serde_json::from_str(text).ok()?;
+    Some((1..).zip(rows).map(|(line, row)| Row::new(line, row.into_iter().map(cell))).collect())
 }
 
 /// What stands at one place in the text.
@@ -68,7 +74,8 @@ impl<'a> JsonTable<'a> {
     pub fn items(&self) -> impl Iterator<Item = Item<Row>> {
         self.objects.clone().map(|item| match item.expect("the text was read once already") {
             Item::Object((line, object)) => {
-                let cell = |key| object.get(key).map_or("".into(), |value| cell(value));
+                let value = |key| object.get(key).copied().filter(|value| value.get() != "null");
+                let cell = |key| value(key).map_or("".into(), cell);
                 Item::Object(Row::new(line, self.columns.iter().map(cell)))
             }
             Item::Text => Item::Text,
@@ -79,7 +86,6 @@ impl<'a> JsonTable<'a> {
 
 fn cell(value: &RawValue) -> Cow<'_, str> {
     match value.get() {
-        "null" => "".into(),
         text if text.contains('\\') => serde_json::from_str(text).map_or(text.into(), Cow::Owned),
         text => text.trim_matches('"').into(),
     }

@@ -3,14 +3,16 @@
 use mutexlab_harness::{BadInput, refuse};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
+use crate::file::line_starts;
 use crate::number::is_number;
+use crate::table::Row;
 
 /// One table, without its markup.
 pub struct MarkdownTable {
     /// The line of its header.
     pub line: usize,
-    /// Its cells between tabs, with each row on the line that it has in the page.
-    pub text: String,
+    /// Its header and the rows below.
+    pub rows: Vec<Row>,
 }
 
 /// The tables in `page`, also those that were copied with a code fence round them.
@@ -27,24 +29,24 @@ pub fn tables(page: &str) -> Result<Vec<MarkdownTable>, BadInput> {
         .map(|line| if line.starts_with("```") { "" } else { line })
         .collect();
     let page = lines.join("\n");
-    let starts: Vec<usize> = page.match_indices('\n').map(|(offset, _)| offset + 1).collect();
+    let starts: Vec<usize> = line_starts(&page).collect();
 
     let mut tables: Vec<MarkdownTable> = Vec::new();
     let mut cells: Vec<String> = Vec::new();
-    // The line at which the text of the latest table ends.
-    let mut written = 1;
     // The raised mark of a footnote must not become a digit of the number before it.
     let mut is_footnote = false;
     for (event, range) in Parser::new_ext(&page, Options::ENABLE_TABLES).into_offset_iter() {
-        let line = starts.partition_point(|&start| start <= range.start) + 1;
+        let line = starts.partition_point(|&start| start <= range.start);
         match (event, cells.last_mut()) {
             (Event::Start(Tag::Table(_)), _) => {
-                tables.push(MarkdownTable { line, text: String::new() });
-                written = 1;
+                tables.push(MarkdownTable { line, rows: Vec::new() });
             }
             (Event::Start(Tag::TableCell), _) => cells.push(String::new()),
             (Event::End(TagEnd::TableCell), _) => is_footnote = false,
-            (Event::Text(text) | Event::Code(text), Some(cell)) if !is_footnote => *cell += &text,
+            (Event::Text(text) | Event::Code(text), Some(cell)) if !is_footnote => {
+                // `&nbsp;` keeps a name on one line, and is no part of it.
+                *cell += &text.replace('\u{a0}', " ");
+            }
             (Event::InlineHtml(tag), Some(cell)) => match tag.to_lowercase() {
                 // A space could join two numbers into one with thousands.
                 tag if tag.starts_with("<br") && is_number(cell) => *cell += " / ",
@@ -62,11 +64,8 @@ pub fn tables(page: &str) -> Result<Vec<MarkdownTable>, BadInput> {
                         cells.len()
                     );
                 }
-                let quoted = |cell: String| format!("\"{}\"", cell.replace('"', "\"\""));
-                let row: Vec<String> = cells.drain(..).take(typed).map(quoted).collect();
                 let table = tables.last_mut().expect("a row is in a table");
-                table.text += &("\n".repeat(line - written) + &row.join("\t") + "\n");
-                written = line + 1;
+                table.rows.push(Row::new(line, cells.drain(..).take(typed)));
             }
             _ => {}
         }
@@ -84,18 +83,22 @@ fn count_cells(line: &str) -> usize {
 mod tests {
     use super::*;
 
+    fn rows(page: &str) -> Vec<String> {
+        let [table] = &tables(page).unwrap()[..] else { panic!("there is one table") };
+        let shown = |row: &Row| format!("{}: {}", row.line, Vec::from_iter(row.cells()).join(";"));
+        table.rows.iter().map(shown).collect()
+    }
+
     #[test]
     fn a_table_loses_its_markup_and_keeps_its_lines() {
         let page = "# Title\n\n| | `a` |\n|--|:-:|\n| **[b](x)** | 1\\|2 |\n| c |\n\nThe end.\n";
-        let [table] = &tables(page).unwrap()[..] else { panic!("there is one table") };
-        assert_eq!(table.line, 3);
-        assert_eq!(table.text, "\n\n\"\"\t\"a\"\n\n\"b\"\t\"1|2\"\n\"c\"\n");
+        assert_eq!(rows(page), ["3: ;a", "5: b;1|2", "6: c"]);
     }
 
     #[test]
     fn markup_never_joins_two_numbers() {
         let page = "a<br>b | c\n--|--\n10<sup>1</sup> ms | 10<br>120\n";
-        assert_eq!(tables(page).unwrap()[0].text, "\"a b\"\t\"c\"\n\n\"10 ms\"\t\"10 / 120\"\n");
+        assert_eq!(rows(page), ["1: a b;c", "3: 10 ms;10 / 120"]);
     }
 
     #[test]

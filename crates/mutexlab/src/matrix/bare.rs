@@ -5,16 +5,13 @@ use mutexlab_harness::{BadInput, refuse};
 use super::cells::{count_numbers, counts_up, number_in};
 use super::latencies::{LatencyMatrix, add};
 use mutexlab_text::number::{Notation, is_number};
-use mutexlab_text::table::{self, Row, SEPARATORS};
-use serde_json::Value;
+use mutexlab_text::table::{Row, Split};
 
-/// The matrix, unless `text` has names down its side. Without a line of names above the square, the
+/// The matrix, unless the table has names down its side. Without a line of names above the square, the
 /// regions are numbered from 0.
-pub(super) fn parse(text: &str) -> Result<Option<LatencyMatrix>, BadInput> {
-    let spaced = table::with_tabs(text);
-    let splits = SEPARATORS.map(|separator| (text, separator));
-    for (text, separator) in splits.into_iter().chain([(spaced.as_str(), b'\t')]) {
-        let rows: Vec<Row> = table::rows(text, separator).collect();
+pub(super) fn parse(splits: &[Split]) -> Result<Option<LatencyMatrix>, BadInput> {
+    for split in splits {
+        let (rows, separator) = (Vec::from_iter(split.rows()), split.separator());
         let start = rows.iter().position(is_numeric).unwrap_or(rows.len());
         let (titles, rest) = rows.split_at(start);
         let (square, notes) = rest.split_at(rest.iter().take_while(|row| is_numeric(row)).count());
@@ -31,7 +28,7 @@ pub(super) fn parse(text: &str) -> Result<Option<LatencyMatrix>, BadInput> {
         {
             refuse!("line {}: this row of numbers has a word in it; remove that", row.line);
         }
-        rows.iter().try_for_each(|row| row.check_quotes(separator))?;
+        split.check_quotes()?;
         // pandas numbers the columns that have no names.
         let first: Vec<&str> = square[0].cells().collect();
         let has_diagonal =
@@ -42,13 +39,6 @@ pub(super) fn parse(text: &str) -> Result<Option<LatencyMatrix>, BadInput> {
         return from_square(square, titles.last(), separator).map(Some);
     }
     Ok(None)
-}
-
-/// JSON of the form `[[0, 5], [5, 0]]`, as CSV.
-pub(super) fn from_json(text: &str) -> Option<String> {
-    let rows: Vec<Vec<Value>> = serde_json::from_str(text).ok()?;
-    let line = |row: &Vec<Value>| Vec::from_iter(row.iter().map(Value::to_string)).join(",") + "\n";
-    Some(rows.iter().map(line).collect())
 }
 
 fn is_nothing(cell: &str) -> bool {
@@ -115,7 +105,7 @@ fn from_square(
     let notation = Notation::of(numbers, separator);
     for (from, row) in square.iter().enumerate() {
         let stored = (0..size).try_for_each(|to| matrix.set((from, to), row.cell(to), notation));
-        stored.map_err(|error| error.within(format!("line {}", row.line)))?;
+        stored.map_err(|error| row.locate(error))?;
         // Any table of numbers may happen to be square, such as a list of three pairs.
         let millis = |to| matrix.millis.get(&(from, to));
         if millis(from).is_some_and(|own| (0..size).filter_map(millis).any(|other| other < own)) {

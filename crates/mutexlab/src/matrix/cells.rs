@@ -1,16 +1,15 @@
 //! What the cells of a matrix can hold.
 
 use mutexlab_text::number::is_number;
-use mutexlab_text::table::Row;
+use mutexlab_text::table::{Row, is_blank};
 use mutexlab_text::unit::split_unit;
 
-/// What people put in a cell that has no value.
-const BLANKS: [&str; 13] =
-    ["", "-", "--", "–", "—", "x", "n/a", "#n/a", "na", "nan", "inf", "null", "none"];
+/// What else a matrix may have on its diagonal, or for a pair that was not measured.
+const GAPS: [&str; 5] = ["--", "—", "x", "#n/a", "inf"];
 
 /// The part of a cell that should be a number, unless the cell is blank.
 pub fn number_in(cell: &str) -> Option<&str> {
-    let blank = BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(cell));
+    let blank = is_blank(cell) || GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(cell));
     (!blank).then(|| split_unit(cell).0)
 }
 

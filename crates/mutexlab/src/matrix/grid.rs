@@ -8,19 +8,13 @@ use mutexlab_harness::{BadInput, refuse};
 use super::cells::{count_numbers, counts_up, number_in};
 use super::latencies::{LatencyMatrix, NANOS_IN_MILLI, add};
 use mutexlab_text::number::{Notation, is_number};
-use mutexlab_text::table::{Row, SEPARATORS, Table, with_tabs};
+use mutexlab_text::table::{Row, Split, Table};
 use mutexlab_text::unit::{nanos_in, words};
 
-pub(super) fn parse(text: &str) -> Result<LatencyMatrix, BadInput> {
-    // Tables that programs print have only spaces between their cells.
-    let spaced = (!text.contains(SEPARATORS.map(char::from))).then(|| with_tabs(text));
-    let Some(table) = Table::find(spaced.as_deref().unwrap_or(text), names_shared_with_rows) else {
-        refuse!(
-            "no header names the regions of the rows below it; write a table such as \
-             `from,east,west`, then `east,,60`, then `west,62,`"
-        );
-    };
-    table.check_quotes()?;
+/// The matrix, unless no header names the regions of the rows below it.
+pub(super) fn parse(splits: &[Split]) -> Result<Option<LatencyMatrix>, BadInput> {
+    let Some(table) = Table::find(splits, names_shared_with_rows) else { return Ok(None) };
+    table.split.check_quotes()?;
     let rows: Vec<Row> = table.rows().collect();
     let side = side_column(&rows);
     // R leaves out the corner cell, which puts each name one column to the left of its values.
@@ -49,7 +43,7 @@ pub(super) fn parse(text: &str) -> Result<LatencyMatrix, BadInput> {
         let remarks = is_note(&values) && !regions.contains(&normalize(name));
         if column + shift != side && !name.is_empty() && !remarks {
             let added = add(&mut matrix.columns, "column", name);
-            added.map_err(|error| error.within(format!("line {}", table.header.line)))?;
+            added.map_err(|error| table.header.locate(error))?;
             value_columns.push(column + shift);
         }
     }
@@ -60,7 +54,7 @@ pub(super) fn parse(text: &str) -> Result<LatencyMatrix, BadInput> {
         refuse!("line {}: this row stands above the header; move the header to the top", row.line);
     }
     let cells = rows.iter().flat_map(|row| value_columns.iter().map(|&column| row.cell(column)));
-    let notation = Notation::of(cells.filter_map(number_in), table.separator);
+    let notation = Notation::of(cells.filter_map(number_in), table.split.separator());
     for row in &rows {
         let name = row.cell(side);
         let values: Vec<&str> = value_columns.iter().map(|&column| row.cell(column)).collect();
@@ -79,9 +73,9 @@ pub(super) fn parse(text: &str) -> Result<LatencyMatrix, BadInput> {
             );
         }
         let added = add_row(&mut matrix, name, &values, notation);
-        added.map_err(|error| error.within(format!("line {}", row.line)))?;
+        added.map_err(|error| row.locate(error))?;
     }
-    Ok(matrix)
+    Ok(Some(matrix))
 }
 
 fn add_row(

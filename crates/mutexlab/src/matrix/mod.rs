@@ -13,8 +13,9 @@ use std::path::Path;
 pub use latencies::LatencyMatrix;
 use mutexlab_harness::names::in_words;
 use mutexlab_harness::{BadInput, Error, refuse};
+use mutexlab_text::json;
 use mutexlab_text::markdown::{self, MarkdownTable};
-use mutexlab_text::{json, table};
+use mutexlab_text::table::{Split, with_tabs};
 
 const MOST_MEGABYTES: u64 = 20;
 
@@ -42,29 +43,41 @@ impl LatencyMatrix {
         if text.trim_start().starts_with('{') {
             return nested::parse(text);
         }
-        let lists = bare::from_json(text);
-        let text = lists.as_deref().unwrap_or(text);
         let mut tables = markdown::tables(text)?;
-        tables.retain(|it| table::rows(&it.text, b'\t').any(|row| cells::count_numbers(&row) > 0));
-        let matrix =
-            if tables.is_empty() { Self::from_table(text) } else { Self::from_page(&tables) };
+        tables.retain(|table| table.rows.iter().any(|row| cells::count_numbers(row) > 0));
+        let matrix = match json::arrays(text) {
+            Some(rows) => Self::from_table(&[&[Split::Given(&rows)]]),
+            None if !tables.is_empty() => Self::from_page(&tables),
+            None => {
+                // Text that is copied from a web page has no-break spaces in some of its names.
+                let text = text.replace('\u{a0}', " ");
+                // Tables that programs print have only spaces between their cells.
+                Self::from_table(&[&Split::all(&text), &[Split::Csv(&with_tabs(&text), b'\t')]])
+            }
+        };
         matrix.map(Self::mirrored_if_half)
     }
 
-    fn from_table(text: &str) -> Result<Self, BadInput> {
-        // Text that is copied from a web page has no-break spaces in some of its names.
-        let text = &text.replace('\u{a0}', " ");
-        match pairs::parse(text)? {
-            Some(matrix) => Ok(matrix),
-            None => bare::parse(text)?.map_or_else(|| grid::parse(text), Ok),
+    /// The matrix in the first of `readings` that has the form of one.
+    fn from_table(readings: &[&[Split]]) -> Result<Self, BadInput> {
+        for splits in readings {
+            for form in [pairs::parse, bare::parse, grid::parse] {
+                if let Some(matrix) = form(splits)? {
+                    return Ok(matrix);
+                }
+            }
         }
+        refuse!(
+            "no header names the regions of the rows below it; write a table such as \
+             `from,east,west`, then `east,,60`, then `west,62,`"
+        );
     }
 
     /// Vendors split a large matrix into several tables.
     fn from_page(tables: &[MarkdownTable]) -> Result<Self, BadInput> {
         let mut matrix = Self::default();
         for table in tables {
-            let part = Self::from_table(&table.text);
+            let part = Self::from_table(&[&[Split::Given(&table.rows)]]);
             let part = part.map_err(|it| it.within(format!("the table on line {}", table.line)))?;
             if !matrix.join(&part) {
                 let lines = in_words(tables.iter().map(|table| table.line));

@@ -7,7 +7,7 @@ use mutexlab_harness::names::{in_words, normalize};
 use mutexlab_harness::{BadInput, bad_input, refuse};
 use mutexlab_text::json::{Item, JsonTable};
 use mutexlab_text::number::{Notation, is_number};
-use mutexlab_text::table::{self, Row, SEPARATORS, Table};
+use mutexlab_text::table::{Row, Split, Table};
 use mutexlab_text::unit::{nanos_in, words};
 
 use super::cells::{count_numbers, number_in};
@@ -34,26 +34,23 @@ const NO_LATENCY: [&str; 16] = [
 /// The columns of the two regions.
 type Ends = (usize, usize);
 
-/// The matrix, unless `text` is no list of pairs.
-pub(super) fn parse(text: &str) -> Result<Option<LatencyMatrix>, BadInput> {
-    for text in [text, &table::with_tabs(text)] {
-        if let Some((rows, separator)) = without_header(text) {
-            return from_rows(&Row::new(0, ["from", "to", "latency"]), &rows, (0, 1), separator)
-                .map(Some);
-        }
-        let likeness = |row: &Row, below: &[Row]| ends(row, below).map_or(0, |_| row.width());
-        let Some(table) = Table::find(text, likeness) else { continue };
-        table.check_quotes()?;
-        // Sorting the file puts rows above the header.
-        let above = table.rows_above().filter(|row| row.width() > 2 && count_numbers(row) > 0);
-        let mut rows: Vec<Row> = table.rows().collect();
-        let Some(ends) = ends(&table.header, &rows) else { continue };
-        rows.extend(above);
-        rows.retain(|row| row.width() > 1 && !row.cell(0).starts_with('#'));
-        rows.iter().try_for_each(|row| table.fit(row, table.header.width()))?;
-        return from_rows(&table.header, &rows, ends, table.separator).map(Some);
+/// The matrix, unless the table is no list of pairs.
+pub(super) fn parse(splits: &[Split]) -> Result<Option<LatencyMatrix>, BadInput> {
+    if let Some((rows, separator)) = splits.iter().copied().find_map(without_header) {
+        let header = Row::new(0, ["from", "to", "latency"]);
+        return from_rows(&header, &rows, (0, 1), separator).map(Some);
     }
-    Ok(None)
+    let likeness = |row: &Row, below: &[Row]| ends(row, below).map_or(0, |_| row.width());
+    let Some(table) = Table::find(splits, likeness) else { return Ok(None) };
+    table.split.check_quotes()?;
+    // Sorting the file puts rows above the header.
+    let above = table.rows_above().filter(|row| row.width() > 2 && count_numbers(row) > 0);
+    let mut rows: Vec<Row> = table.rows().collect();
+    let Some(ends) = ends(&table.header, &rows) else { return Ok(None) };
+    rows.extend(above);
+    rows.retain(|row| row.width() > 1 && !row.cell(0).starts_with('#'));
+    rows.iter().try_for_each(|row| table.fit(row, table.header.width()))?;
+    from_rows(&table.header, &rows, ends, table.split.separator()).map(Some)
 }
 
 /// The matrix, unless `text` is no list of JSON objects that each have a pair.
@@ -74,7 +71,7 @@ fn is_name(cell: &str) -> bool {
 }
 
 /// The rows and their separator, if each is two regions and a number.
-fn without_header(text: &str) -> Option<(Vec<Row>, u8)> {
+fn without_header(split: Split) -> Option<(Vec<Row>, u8)> {
     /// This many rows of three numbers could be a square under a line of names.
     const SQUARE_ROWS: usize = 4;
     let are_pairs = |rows: &[Row], is_region: fn(&str) -> bool| {
@@ -83,14 +80,10 @@ fn without_header(text: &str) -> Option<(Vec<Row>, u8)> {
             row.width() == 3 && is_region(row.cell(0)) && is_region(row.cell(1)) && has_value
         })
     };
-    SEPARATORS.into_iter().find_map(|separator| {
-        let rows = table::rows(text, separator).filter(|row| !row.cell(0).starts_with('#'));
-        let rows: Vec<Row> = rows.collect();
-        let by_name = !rows.is_empty() && are_pairs(&rows, is_name);
-        let by_number =
-            rows.len() > SQUARE_ROWS && are_pairs(&rows, |it| it.parse::<u32>().is_ok());
-        (by_name || by_number).then_some((rows, separator))
-    })
+    let rows: Vec<Row> = split.rows().filter(|row| !row.cell(0).starts_with('#')).collect();
+    let by_name = !rows.is_empty() && are_pairs(&rows, is_name);
+    let by_number = rows.len() > SQUARE_ROWS && are_pairs(&rows, |it| it.parse::<u32>().is_ok());
+    (by_name || by_number).then_some((rows, split.separator()))
 }
 
 /// The columns of the regions, if `header` heads a list of pairs. They are known by their headings,
@@ -186,10 +179,9 @@ fn from_rows(
     let mut matrix = LatencyMatrix::default();
     let mut first_rows: HashMap<(usize, usize), &Row> = HashMap::new();
     for row in rows {
-        let at_line = |error: BadInput| error.within(format!("line {}", row.line));
         let (from, to, text) = (row.cell(ends.0), row.cell(ends.1), row.cell(column));
         if from.is_empty() || to.is_empty() {
-            return Err(at_line(bad_input!("a region is missing; name both, or remove the row")));
+            return Err(row.locate(bad_input!("a region is missing; name both, or remove the row")));
         }
         let cell = (matrix.region(from), matrix.region(to));
         if let Some(first) = first_rows.insert(cell, row).filter(|it| it.cell(column) != text) {
@@ -200,7 +192,7 @@ fn from_rows(
                 row.line
             );
         }
-        matrix.set_scaled(cell, text, notation, unit).map_err(at_line)?;
+        matrix.set_scaled(cell, text, notation, unit).map_err(|error| row.locate(error))?;
     }
     Ok(matrix)
 }

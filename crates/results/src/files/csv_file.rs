@@ -6,7 +6,6 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use csv::StringRecord;
 use mutexlab_harness::rows::Metric;
 use mutexlab_harness::{BadInput, Error, bad_input, refuse};
 use mutexlab_text::file::decode;
@@ -19,7 +18,7 @@ use super::disk::{RESTORE, read_bytes};
 /// The rows under the header of one file.
 pub(super) struct CsvFile {
     path: PathBuf,
-    header: StringRecord,
+    header: Vec<String>,
     columns: HashMap<String, usize>,
     rows: Vec<Row>,
     notation: Notation,
@@ -41,7 +40,7 @@ impl CsvFile {
         let Some(table) = Table::under(&text, is_header) else {
             refuse!("{name} has no header with a `setting` column; {RESTORE}");
         };
-        let header: StringRecord = table.header.cells().map(column_name).collect();
+        let header: Vec<String> = table.header.cells().map(column_name).collect();
         let rows: Vec<Row> = table.rows().collect();
         if rows.len() != saved_rows {
             let found = rows.len();
@@ -51,8 +50,8 @@ impl CsvFile {
         }
         let file = Self {
             path: path.to_owned(),
-            columns: header.iter().map(str::to_owned).zip(0..).collect(),
-            notation: notation(&header, &rows, table.separator),
+            columns: header.iter().cloned().zip(0..).collect(),
+            notation: notation(&header, &rows, table.split.separator()),
             header,
             rows,
         };
@@ -136,7 +135,7 @@ fn holds_figures(column: &str) -> bool {
 }
 
 /// Figures were saved with a decimal point, so only a comma in one of them casts doubt on that.
-fn notation(header: &StringRecord, rows: &[Row], separator: u8) -> Notation {
+fn notation(header: &[String], rows: &[Row], separator: u8) -> Notation {
     let places: Vec<usize> =
         (0..header.len()).filter(|&place| holds_figures(&header[place])).collect();
     let figures = rows.iter().flat_map(|row| places.iter().map(|&place| row.cell(place)));

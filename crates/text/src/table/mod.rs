@@ -1,4 +1,4 @@
-//! CSV with any common separator, title lines above the header, and blank rows anywhere.
+//! Rows of cells, with title lines above the header, and blank rows anywhere.
 
 use std::cmp::{Ordering, Reverse};
 
@@ -13,13 +13,20 @@ pub const SEPARATORS: [u8; 4] = *b",;\t|";
 pub const HEADER_SEARCH_ROWS: usize = 100;
 /// A candidate for the header is judged by this many rows at the top of a file.
 const SAMPLE_ROWS: usize = 1_000;
+/// What programs and people write where there is no value.
+const BLANKS: [&str; 9] = ["", "-", "–", "n/a", "na", "nan", "null", "none", "nil"];
+
+/// Whether `cell` says that there is no value.
+pub fn is_blank(cell: &str) -> bool {
+    BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(cell))
+}
 
 /// One row that is not blank.
 #[derive(Clone, Debug, Default)]
 pub struct Row {
     /// Where the row starts in its file, counted from 1.
     pub line: usize,
-    /// The same in bytes, which orders rows whatever ends their lines.
+    /// Orders rows, whatever ends their lines.
     offset: u64,
     record: StringRecord,
 }
@@ -27,7 +34,7 @@ pub struct Row {
 impl Row {
     /// A row that was read from another format than CSV.
     pub fn new(line: usize, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        Self { line, offset: 0, record: cells.into_iter().collect() }
+        Self { line, offset: line as u64, record: cells.into_iter().collect() }
     }
 
     /// The cells, without outer spaces or quotes.
@@ -64,13 +71,14 @@ impl Row {
         self.record.len()
     }
 
-    /// Refuses a row in which a stray quote has made one cell of the rows of numbers that follow.
-    pub fn check_quotes(&self, separator: u8) -> Result<(), BadInput> {
-        self.check_quotes_by(separator, is_quantity)
+    /// `error`, after the number of this row's line.
+    pub fn locate(&self, error: BadInput) -> BadInput {
+        error.within(format_args!("line {}", self.line))
     }
 
-    /// The same for rows that are known by a cell that `is_value`.
-    pub fn check_quotes_by(
+    /// Refuses a row in which a stray quote has made one cell of the rows that follow. Those are
+    /// known by a cell that `is_value`.
+    pub fn check_quotes(
         &self,
         separator: u8,
         is_value: impl Fn(&str) -> bool,
@@ -93,9 +101,8 @@ impl Row {
 
 /// A header and the rows round it.
 pub struct Table<'a> {
-    text: &'a str,
-    /// What stands between its cells.
-    pub separator: u8,
+    /// How its file is cut into cells.
+    pub split: Split<'a>,
     /// The row that names its columns.
     pub header: Row,
     /// The length of a whole row. It is more than the header's if every row ends in a separator.
@@ -103,17 +110,17 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    /// Finds the separator and the header together, as the pair that `likeness` rates highest. It
+    /// Finds the split and the header together, as the pair that `likeness` rates highest. It
     /// is given a candidate and the rows below it, and answers 0 for one that is no header.
-    pub fn find(text: &'a str, likeness: impl Fn(&Row, &[Row]) -> usize) -> Option<Self> {
+    pub fn find(splits: &[Split<'a>], likeness: impl Fn(&Row, &[Row]) -> usize) -> Option<Self> {
         let mut candidates = Vec::new();
-        for separator in SEPARATORS {
-            let sample: Vec<Row> = rows(text, separator).take(SAMPLE_ROWS).collect();
+        for &split in splits {
+            let sample: Vec<Row> = split.rows().take(SAMPLE_ROWS).collect();
             for (index, row) in sample.iter().enumerate().take(HEADER_SEARCH_ROWS) {
                 let below = &sample[index + 1..];
                 let rating = likeness(row, below);
                 if rating > 0 {
-                    candidates.push((rating, Self::new(text, separator, row.clone(), below)));
+                    candidates.push((rating, Self::new(split, row.clone(), below)));
                 }
             }
         }
@@ -123,37 +130,30 @@ impl<'a> Table<'a> {
     /// The table under the first row that `is_header`, however far down that is. It suits a file
     /// whose header is known by a name.
     pub fn under(text: &'a str, is_header: impl Fn(&Row) -> bool) -> Option<Self> {
-        SEPARATORS.into_iter().find_map(|separator| {
-            let mut rows = rows(text, separator);
+        Split::all(text).into_iter().find_map(|split| {
+            let mut rows = split.rows();
             let header = rows.find(&is_header)?;
             let below: Vec<Row> = rows.take(SAMPLE_ROWS).collect();
-            Some(Self::new(text, separator, header, &below))
+            Some(Self::new(split, header, &below))
         })
     }
 
-    fn new(text: &'a str, separator: u8, header: Row, below: &[Row]) -> Self {
+    fn new(split: Split<'a>, header: Row, below: &[Row]) -> Self {
         let lengths = below.iter().filter(|row| row.width() > 1).map(Row::length);
         let row_length = lengths.min().unwrap_or(0).max(header.length());
-        Self { text, separator, header, row_length }
+        Self { split, header, row_length }
     }
 
     /// The rows above the header: titles, or data that sorting the file has put there.
     pub fn rows_above(&self) -> impl Iterator<Item = Row> {
-        rows(self.text, self.separator).take_while(|row| row.offset < self.header.offset)
+        self.split.rows().take_while(|row| row.offset < self.header.offset)
     }
 
     /// The rows below the header, without the repeats of it that joining files leaves.
     pub fn rows(&self) -> impl Iterator<Item = Row> {
-        rows(self.text, self.separator)
+        self.split
+            .rows()
             .filter(|row| row.offset > self.header.offset && !row.cells().eq(self.header.cells()))
-    }
-
-    /// Refuses a file in which a stray quote hides rows.
-    pub fn check_quotes(&self) -> Result<(), BadInput> {
-        if !self.text.contains('"') {
-            return Ok(());
-        }
-        rows(self.text, self.separator).try_for_each(|row| row.check_quotes(self.separator))
     }
 
     /// Whether `row` has fewer cells than a whole row, or more. It suits a file that a program wrote
@@ -172,7 +172,7 @@ impl<'a> Table<'a> {
     pub fn fit(&self, row: &Row, width: usize) -> Result<(), BadInput> {
         // A number that a comma has split in two can also spill into a last column that was empty.
         let is_digits = |column| row.cell(column).parse::<u64>().is_ok();
-        let has_spilled = self.separator == b','
+        let has_spilled = self.split.separator() == b','
             && row.width() == width
             && row.length() > self.row_length.max(width)
             && (1..width).any(|column| is_digits(column - 1) && is_digits(column));
@@ -188,40 +188,79 @@ impl<'a> Table<'a> {
     }
 }
 
-/// Every row of `text` that is not blank.
-pub fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
-    let mut reader = Reader::new(text, separator);
-    std::iter::from_fn(move || reader.next_row().cloned())
+/// One way to cut a file into rows of cells.
+#[derive(Clone, Copy)]
+pub enum Split<'a> {
+    /// CSV with this separator.
+    Csv(&'a str, u8),
+    /// The rows that another format has given, such as Markdown.
+    Given(&'a [Row]),
 }
 
-/// Lends the rows that are not blank one by one, which spares a large file the copy of each.
-pub struct Reader<'a> {
-    text: &'a str,
-    csv: csv::Reader<&'a [u8]>,
-    row: Row,
-}
-
-impl<'a> Reader<'a> {
-    /// A reader at the top of `text`.
-    pub fn new(text: &'a str, separator: u8) -> Self {
-        let mut builder = csv::ReaderBuilder::new();
-        builder.delimiter(separator).has_headers(false).flexible(true);
-        Self { text, csv: builder.from_reader(text.as_bytes()), row: Row::default() }
+impl<'a> Split<'a> {
+    /// `text` as CSV with each of the [`SEPARATORS`].
+    pub fn all(text: &'a str) -> [Self; 4] {
+        SEPARATORS.map(|separator| Self::Csv(text, separator))
     }
 
-    /// The next row, until the text ends.
+    /// What stands between its cells. Given rows count as having tabs, which say nothing of numbers.
+    pub fn separator(self) -> u8 {
+        match self {
+            Self::Csv(_, separator) => separator,
+            Self::Given(_) => b'\t',
+        }
+    }
+
+    /// Every row that is not blank.
+    pub fn rows(self) -> impl Iterator<Item = Row> {
+        let mut reader = self.reader();
+        std::iter::from_fn(move || reader.next_row().cloned())
+    }
+
+    /// The same rows on loan, which spares a large file the copy of each.
+    pub fn reader(self) -> Reader<'a> {
+        match self {
+            Self::Csv(text, separator) => {
+                let mut builder = csv::ReaderBuilder::new();
+                builder.delimiter(separator).has_headers(false).flexible(true);
+                Reader::Csv(text, Box::new(builder.from_reader(text.as_bytes())), Row::default())
+            }
+            Self::Given(rows) => Reader::Given(rows.iter()),
+        }
+    }
+
+    /// Refuses a file in which a stray quote hides rows of numbers.
+    pub fn check_quotes(self) -> Result<(), BadInput> {
+        self.rows().try_for_each(|row| row.check_quotes(self.separator(), is_quantity))
+    }
+}
+
+/// Lends the rows of a [`Split`] one by one.
+pub enum Reader<'a> {
+    /// The text, its parser, and the latest row.
+    Csv(&'a str, Box<csv::Reader<&'a [u8]>>, Row),
+    /// The rows that are left.
+    Given(std::slice::Iter<'a, Row>),
+}
+
+impl Reader<'_> {
+    /// The next row that is not blank.
     pub fn next_row(&mut self) -> Option<&Row> {
+        let is_filled = |row: &Row| row.cells().any(|cell| !cell.is_empty());
+        let (text, csv, row) = match self {
+            Self::Csv(text, csv, row) => (text, csv, row),
+            Self::Given(rows) => return rows.find(|row| is_filled(row)),
+        };
         let always = "text in memory, in rows of any length, always parses";
-        while self.csv.read_record(&mut self.row.record).expect(always) {
-            let position = self.row.record.position().expect("a record that was read has one");
+        while csv.read_record(&mut row.record).expect(always) {
+            let position = row.record.position().expect("a record that was read has one");
             // The position is that of the empty lines which the parser skipped before the record.
-            let from_there = &self.text.as_bytes()[position.byte() as usize..];
+            let from_there = &text.as_bytes()[position.byte() as usize..];
             let line_ends = from_there.iter().take_while(|byte| matches!(byte, b'\r' | b'\n'));
             let skipped = line_ends.filter(|&&byte| byte == b'\n').count();
-            (self.row.line, self.row.offset) =
-                (position.line() as usize + skipped, position.byte());
-            if self.row.cells().any(|cell| !cell.is_empty()) {
-                return Some(&self.row);
+            (row.line, row.offset) = (position.line() as usize + skipped, position.byte());
+            if is_filled(row) {
+                return Some(row);
             }
         }
         None

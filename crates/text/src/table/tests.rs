@@ -1,7 +1,7 @@
 use super::*;
 
 fn read(text: &str) -> Vec<(usize, String)> {
-    let table = Table::find(text, |row, _| usize::from(row.cell(1) == "b")).unwrap();
+    let table = Table::find(&Split::all(text), |row, _| usize::from(row.cell(1) == "b")).unwrap();
     table.rows().map(|row| (row.line, row.cells().collect::<Vec<_>>().join("/"))).collect()
 }
 
@@ -30,7 +30,7 @@ fn any_line_end_gives_the_same_rows() {
 
 #[test]
 fn a_verbatim_cell_keeps_its_spaces_and_quotes() {
-    let row = rows("\"say \"\"x\"\" \"", b',').next().unwrap();
+    let row = Split::Csv("\"say \"\"x\"\" \"", b',').rows().next().unwrap();
     assert_eq!(row.verbatim(0), "say \"x\" ");
 }
 
@@ -56,8 +56,8 @@ fn a_decimal_comma_that_spills_into_an_empty_column_does_not_fit() {
 
 #[test]
 fn a_quote_that_takes_in_rows_is_refused_with_its_line() {
-    assert!(table("a,b\n\"two\nlines\",1\n").check_quotes().is_ok());
-    assert!(table("a,b\n\"x,1\ny,2\n").check_quotes().unwrap_err().0.starts_with("line 2:"));
+    assert!(table("a,b\n\"two\nlines\",1\n").split.check_quotes().is_ok());
+    assert!(table("a,b\n\"x,1\ny,2\n").split.check_quotes().unwrap_err().0.starts_with("line 2:"));
 }
 
 #[test]

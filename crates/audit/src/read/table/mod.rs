@@ -7,10 +7,11 @@ mod headings;
 mod rows;
 
 use mutexlab_harness::{BadInput, bad_input, refuse};
+use mutexlab_text::file::first_lines;
 use mutexlab_text::json::{self, Item, JsonTable};
 use mutexlab_text::markdown;
 use mutexlab_text::number::{Marks, Notation, is_quantity};
-use mutexlab_text::table::{HEADER_SEARCH_ROWS, Reader, Row, SEPARATORS, Table, with_tabs};
+use mutexlab_text::table::{HEADER_SEARCH_ROWS, Row, SEPARATORS, Split, Table, with_tabs};
 use mutexlab_text::unit::split_unit;
 
 use super::choices::ColumnChoice;
@@ -37,27 +38,27 @@ pub(super) struct Known<'a> {
 }
 
 pub(super) fn read(text: &str, known: Known<'_>, recorder: &mut Recorder) -> Result<(), BadInput> {
-    let top = top_of(text);
+    let top = first_lines(text, HEADER_SEARCH_ROWS + 1);
     if json::has_objects(top) {
         return read_json(text, known, recorder);
     }
     if !markdown::tables(top)?.is_empty() {
         let tables = markdown::tables(text)?;
         for table in &tables {
-            let Some(found) = find(&table.text, known) else {
+            let Some(found) = find(&[Split::Given(&table.rows)], known) else {
                 refuse!("line {}: this table has not the columns of a log; remove it", table.line);
             };
-            read_csv(&table.text, &found, known, recorder)?;
+            read_rows(&found, known, recorder)?;
         }
         return Ok(());
     }
-    if let Some(table) = find(text, known) {
-        return read_csv(text, &table, known, recorder);
+    if let Some(table) = find(&Split::all(text), known) {
+        return read_rows(&table, known, recorder);
     }
-    if find(&with_tabs(top), known).is_some_and(|table| is_no_prose(&table)) {
+    if find(&Split::all(&with_tabs(top)), known).is_some_and(|table| is_no_prose(&table)) {
         let spaced = with_tabs(text);
-        let table = find(&spaced, known).expect("its top has a header");
-        return read_csv(&spaced, &table, known, recorder);
+        let table = find(&Split::all(&spaced), known).expect("its top has a header");
+        return read_rows(&table, known, recorder);
     }
     refuse!(
         "has no header such as `node,event,time_ms` in lines 1 to {HEADER_SEARCH_ROWS}. If it is \
@@ -80,13 +81,8 @@ impl Known<'_> {
     }
 }
 
-/// The lines in which a header is looked for.
-fn top_of(text: &str) -> &str {
-    text.match_indices('\n').nth(HEADER_SEARCH_ROWS).map_or(text, |(end, _)| &text[..end])
-}
-
-fn find<'a>(text: &'a str, known: Known<'_>) -> Option<Table<'a>> {
-    Table::find(text, |row, _| headings::likeness(row, known.choices))
+fn find<'a>(splits: &[Split<'a>], known: Known<'_>) -> Option<Table<'a>> {
+    Table::find(splits, |row, _| headings::likeness(row, known.choices))
 }
 
 /// Whether words between spaces are a table. Any sentence may have the words of a header in it.
@@ -95,10 +91,6 @@ fn is_no_prose(table: &Table<'_>) -> bool {
     table.rows_above().next().is_none()
         && !table.header.cells().any(has_digit)
         && table.rows().all(|row| row.width() == table.header.width())
-}
-
-fn at(row: &Row) -> impl Fn(BadInput) -> BadInput {
-    |error| error.within(format_args!("line {}", row.line))
 }
 
 fn read_json(text: &str, known: Known<'_>, recorder: &mut Recorder) -> Result<(), BadInput> {
@@ -114,7 +106,7 @@ fn read_json(text: &str, known: Known<'_>, recorder: &mut Recorder) -> Result<()
     for item in table.items() {
         match item {
             Item::Object(row) if reader.has_no_event(&row) => reader.pass_over(&row, ""),
-            Item::Object(row) => reader.read(&row).map_err(at(&row))?,
+            Item::Object(row) => reader.read(&row).map_err(|it| row.locate(it))?,
             Item::Text => reader.recorder.pass_over(""),
             Item::CutOff(line) => reader.recorder.cut_off(line),
         }
@@ -122,28 +114,27 @@ fn read_json(text: &str, known: Known<'_>, recorder: &mut Recorder) -> Result<()
     Ok(())
 }
 
-fn read_csv(
-    text: &str,
-    table: &Table<'_>,
-    known: Known<'_>,
-    recorder: &mut Recorder,
-) -> Result<(), BadInput> {
-    let (header, separator) = (&table.header, table.separator);
+fn read_rows(table: &Table<'_>, known: Known<'_>, recorder: &mut Recorder) -> Result<(), BadInput> {
+    let (header, separator) = (&table.header, table.split.separator());
     let above = table.rows_above().filter(|row| row.width() == header.width());
     let sample: Vec<Row> = table.rows().take(SAMPLE_ROWS).chain(above).collect();
-    let columns = &known.columns(header, &sample, recorder).map_err(at(header))?;
-    let notation = notation(text, table, columns, &recorder.vocabulary);
+    let columns = &known.columns(header, &sample, recorder).map_err(|it| header.locate(it))?;
+    let notation = notation(table, columns, &recorder.vocabulary);
     let (sole_node, choices) = (known.sole_node.unwrap_or_default(), known.choices);
     let mut reader = RowReader { recorder, header, columns, choices, sole_node, notation };
 
-    let (width, has_quotes) = (header.width(), text.contains('"'));
+    let width = header.width();
+    let has_quotes = matches!(table.split, Split::Csv(text, _) if text.contains('"'));
     // A program that is stopped leaves its last line unfinished.
-    let unfinished_line = (!text.ends_with('\n')).then(|| text.matches('\n').count() + 1);
-    let mut rows = Reader::new(text, separator);
+    let unfinished_line = match table.split {
+        Split::Csv(text, _) if !text.ends_with('\n') => Some(text.lines().count()),
+        _ => None,
+    };
+    let mut rows = table.split.reader();
     while let Some(row) = rows.next_row() {
         let words = &reader.recorder.vocabulary;
         if has_quotes {
-            row.check_quotes_by(separator, |cell| is_time(cell) || words.action(cell).is_some())?;
+            row.check_quotes(separator, |cell| is_time(cell) || words.action(cell).is_some())?;
         }
         let may_be_remark = row.line <= header.line || row.cell(0).starts_with(['#', '`']);
         if may_be_remark && (row.line == header.line || !is_event(row, columns, words)) {
@@ -161,24 +152,24 @@ fn read_csv(
             {
                 reader.recorder.cut_off(row.line);
             }
-            read => read.map_err(at(row))?,
+            read => read.map_err(|it| row.locate(it))?,
         }
     }
     Ok(())
 }
 
 /// How the file writes its numbers. Only a comma in a cell can make that a question.
-fn notation(text: &str, table: &Table<'_>, columns: &Columns, words: &Vocabulary) -> Notation {
-    let may_have_commas = match table.separator {
-        b',' => text.contains('"'),
-        b';' => true,
-        _ => text.contains(','),
+fn notation(table: &Table<'_>, columns: &Columns, words: &Vocabulary) -> Notation {
+    let may_have_commas = match table.split {
+        Split::Csv(text, b',') => text.contains('"'),
+        Split::Csv(_, b';') | Split::Given(_) => true,
+        Split::Csv(text, _) => text.contains(','),
     };
     if !may_have_commas {
         return Notation::POINT;
     }
     let (mut marks, times) = (Marks::default(), columns.times());
-    let mut rows = Reader::new(text, table.separator);
+    let mut rows = table.split.reader();
     while let Some(row) = rows.next_row() {
         let is_number = |cell: &&str| {
             cell.starts_with(|c: char| c.is_ascii_digit() || "+-−.".contains(c))
@@ -189,7 +180,7 @@ fn notation(text: &str, table: &Table<'_>, columns: &Columns, words: &Vocabulary
             cells.for_each(|cell| marks.add(split_unit(cell).0));
         }
     }
-    marks.notation(table.separator)
+    marks.notation(table.split.separator())
 }
 
 fn is_time(cell: &str) -> bool {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use mutexlab_harness::{BadInput, refuse};
 use mutexlab_text::number::Notation;
-use mutexlab_text::table::Row;
+use mutexlab_text::table::{Row, is_blank};
 use mutexlab_text::unit::{nanos_in, split_unit, squeezed};
 
 use super::columns::{Columns, Layout, Sections, Stamp, Times};
@@ -16,8 +16,6 @@ use crate::read::recorder::{Found, Recorder, When};
 use crate::read::time::{Unit, to_nanos};
 use crate::read::words::Meaning;
 
-/// What programs write for an event that never happened.
-const BLANKS: [&str; 9] = ["", "-", "–", "n/a", "na", "nan", "null", "none", "nil"];
 /// What a spreadsheet calls the row under the others.
 const TOTALS: [&str; 7] = ["total", "totals", "subtotal", "grand total", "sum", "average", "mean"];
 const FAILURES: [&str; 7] = ["failed", "fail", "failure", "error", "denied", "busy", "false"];
@@ -84,7 +82,7 @@ impl<'a> RowReader<'a> {
         match self.columns.layout {
             Layout::Events { event, .. } => row.cell(event).is_empty(),
             Layout::Sections(it) => {
-                [it.request, it.enter, it.exit].iter().all(|&it| is_blank(row, it))
+                [it.request, it.enter, it.exit].iter().all(|&it| lacks(row, it))
             }
         }
     }
@@ -109,7 +107,7 @@ impl<'a> RowReader<'a> {
             );
         }
         // For each event that happened: its time, unless it has only a vector clock.
-        let mut moment = |stamp: Stamp| match is_blank(row, stamp) {
+        let mut moment = |stamp: Stamp| match lacks(row, stamp) {
             true => Ok(None),
             false => stamp.times.map(|times| self.time(row, times)).transpose().map(Some),
         };
@@ -235,8 +233,7 @@ impl<'a> RowReader<'a> {
     }
 
     fn length(&self, row: &Row, times: Option<Times>) -> Result<Option<i128>, BadInput> {
-        let Some(Times { column, unit }) = times.filter(|it| !is_blank_cell(row.cell(it.column)))
-        else {
+        let Some(Times { column, unit }) = times.filter(|it| !is_blank(row.cell(it.column))) else {
             return Ok(None);
         };
         match (split_unit(row.cell(column)), unit) {
@@ -272,11 +269,7 @@ impl<'a> RowReader<'a> {
     }
 }
 
-fn is_blank(row: &Row, stamp: Stamp) -> bool {
+fn lacks(row: &Row, stamp: Stamp) -> bool {
     let column = stamp.times.map(|times| times.column).or(stamp.vector_clock);
-    column.is_none_or(|column| is_blank_cell(row.cell(column)))
-}
-
-fn is_blank_cell(cell: &str) -> bool {
-    BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(cell))
+    column.is_none_or(|column| is_blank(row.cell(column)))
 }

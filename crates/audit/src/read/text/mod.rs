@@ -5,6 +5,7 @@ mod patterns;
 use std::borrow::Cow;
 
 use mutexlab_harness::{BadInput, refuse};
+use mutexlab_text::file::{first_lines, line_starts};
 use mutexlab_text::number::Notation;
 use mutexlab_text::unit::split_unit;
 use regex::{Captures, Match, Regex};
@@ -61,14 +62,6 @@ pub(super) fn read(
         }
     }
     Ok(())
-}
-
-fn line_starts(text: &str) -> impl Iterator<Item = usize> {
-    [0].into_iter().chain(text.match_indices('\n').map(|(end, _)| end + 1))
-}
-
-fn first_lines(text: &str, count: usize) -> &str {
-    text.match_indices('\n').nth(count - 1).map_or(text, |(end, _)| &text[..end])
 }
 
 fn without_colours(text: &str) -> Cow<'_, str> {
