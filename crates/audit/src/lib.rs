@@ -9,6 +9,7 @@ mod log;
 mod outcome;
 mod overlaps;
 mod page;
+mod passed_over;
 mod read;
 mod remark;
 mod timeline;

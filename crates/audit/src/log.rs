@@ -1,10 +1,11 @@
 //! What a log says, whatever form it had.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use mutexlab_harness::Time;
 use rustc_hash::FxHashMap;
 
+use crate::passed_over::PassedOver;
 use crate::vector::VectorClock;
 
 /// The events of one run, from all of its files.
@@ -26,8 +27,7 @@ pub struct Log {
     /// By the line of a request: how long it had queued at its node, unless that is 0.
     pub(crate) queued: FxHashMap<u32, i64>,
     pub(crate) longest_queue: i64,
-    /// How many rows of other events there are, by their word.
-    pub(crate) passed_over: BTreeMap<String, u64>,
+    pub(crate) passed_over: PassedOver,
     /// Why the log may lack events. With any of these, it is neither `ok` nor `stuck`.
     pub(crate) doubts: Vec<String>,
     /// What to add to an overlap: the words and columns that might explain it, with their flags.

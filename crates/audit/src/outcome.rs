@@ -1,15 +1,11 @@
 //! What `audit` found in a log, as a table, CSV or JSON.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
-use mutexlab_harness::names::in_words;
 use mutexlab_harness::rows::{Metric, Metrics};
 use mutexlab_harness::{Basis, Verdict};
 use mutexlab_text::figure::{counted, decimals_for, printable, trimmed};
 use mutexlab_text::sheet::{Row, Sheet};
-use serde_json::json;
 
+use crate::passed_over::PassedOver;
 use crate::remark::Remark;
 
 /// The metrics that follow from requests, entries and exits alone.
@@ -32,8 +28,6 @@ const COLUMNS: [Metric; 16] = [
     Metric::Overlaps,
 ];
 const UNDECIDED: &str = "overlaps_undecided";
-/// What the lines are counted under that have no word of their own.
-pub(crate) const OTHER_LINES: &str = "(other lines)";
 /// The most remarks that the table lists for one resource.
 const REMARKS_SHOWN: usize = 10;
 
@@ -42,8 +36,7 @@ const REMARKS_SHOWN: usize = 10;
 pub struct Audit {
     /// In the order of their names.
     pub resources: Vec<ResourceAudit>,
-    /// How many rows of other events the log has, by their word.
-    pub passed_over: BTreeMap<String, u64>,
+    pub(crate) passed_over: PassedOver,
     /// How the log was read, where another reading could be expected.
     pub notes: Vec<String>,
 }
@@ -83,18 +76,9 @@ impl Audit {
         parts.join("\n")
     }
 
-    /// A row for each resource.
-    pub fn to_csv(&self) -> String {
-        self.sheet().to_csv()
-    }
-
-    /// An array with the rows of [`to_csv`](Self::to_csv) as objects.
-    pub fn to_json(&self) -> String {
-        self.sheet().to_json()
-    }
-
-    fn sheet(&self) -> Sheet {
-        let passed_over = (!self.passed_over.is_empty()).then(|| json!(self.passed_over));
+    /// A row for each resource, to be written as CSV or JSON.
+    pub fn sheet(&self) -> Sheet {
+        let passed_over = (!self.passed_over.is_empty()).then(|| self.passed_over.to_json());
         let notes = (!self.notes.is_empty()).then(|| self.notes.join(" "));
         let of_log = Row::default().with("passed_over", passed_over).with("notes", notes);
         Sheet(self.resources.iter().map(|one| one.to_row().and(of_log.clone())).collect())
@@ -102,8 +86,8 @@ impl Audit {
 
     /// The notes, and a sentence on the rows that were passed over.
     pub(crate) fn all_notes(&self) -> Vec<String> {
-        let passed_over = (!self.passed_over.is_empty())
-            .then(|| format!("Passed over: {}.", count_by_word(&self.passed_over)));
+        let passed_over =
+            (!self.passed_over.is_empty()).then(|| format!("Passed over: {}.", self.passed_over));
         self.notes.iter().cloned().chain(passed_over).collect()
     }
 }
@@ -154,14 +138,4 @@ impl ResourceAudit {
             .chain(rare.into_iter().filter(|&(_, count)| count > Some(0.0)))
             .map(move |(name, value)| (name, value.map_or("–".to_owned(), figure)))
     }
-}
-
-/// "`reply` (12 rows) and `tick` (1 row)", with the most frequent first.
-pub(crate) fn count_by_word(counts: &BTreeMap<String, u64>) -> String {
-    let mut counts: Vec<_> = counts.iter().collect();
-    counts.sort_by_key(|&(_, count)| Reverse(count));
-    in_words(counts.into_iter().map(|(word, &count)| match word.as_str() {
-        OTHER_LINES => counted(count as usize, "other line"),
-        _ => format!("`{word}` ({})", counted(count as usize, "row")),
-    }))
 }

@@ -2,7 +2,7 @@
 
 use mutexlab_harness::Time;
 use mutexlab_harness::rows::Engine;
-use mutexlab_harness::setting::{Detector, Load};
+use mutexlab_harness::setting::{Detector, Distribution, Load};
 use mutexlab_results::factor::{self, Factor};
 use mutexlab_results::{Comparison, SettingRow, Sweep, group_by};
 
@@ -12,7 +12,9 @@ pub(crate) struct Axis {
     pub factor: Factor,
     /// Its part in the names of files.
     pub name: &'static str,
-    pub title: &'static str,
+    pub subject: &'static str,
+    /// Whether it counts milliseconds.
+    pub is_time: bool,
     /// The column of `summary.csv` that has it as a number, or else as text.
     pub column: &'static str,
     /// Where a setting lies on it, if anywhere.
@@ -31,62 +33,72 @@ pub(crate) enum Position {
 
 pub(crate) const AXES: [Axis; 15] = [
     axis(Factor::Nodes, ["nodes", "nodes"], "Nodes", |row| count(row.nodes)),
-    axis(Factor::Load, ["think-time", "think_mean_ms"], "Mean think time (ms)", think_time),
+    axis(Factor::Load, ["think-time", "think_mean_ms"], "Mean think time", think_time).in_ms(),
     axis(Factor::Load, ["arrivals", "arrivals_per_s"], "Arrivals a second", arrivals),
-    axis(Factor::Cs, ["cs", "cs_mean_ms"], "Mean time inside (ms)", |row| time(row.cs.mean())),
+    axis(Factor::Cs, ["cs", "cs_mean_ms"], "Mean time inside", |row| time(row.cs.mean())).in_ms(),
     axis(
         Factor::Latency,
         ["latency", "latency_mean_ms"],
-        "Mean latency over all pairs (ms)",
+        "Mean latency over all pairs",
         // Loopback has a latency too, which is not known.
         |row| time(row.mean_latency).filter(|_| row.engine != Engine::Processes),
-    ),
-    axis(Factor::SendCost, ["send-cost", "send_cost_ms"], "Cost of sending (ms)", |row| {
+    )
+    .in_ms(),
+    axis(Factor::SendCost, ["send-cost", "send_cost_ms"], "Cost of sending", |row| {
         time(*row.send_cost)
-    }),
-    axis(Factor::HandleCost, ["handle-cost", "handle_cost_ms"], "Cost of handling (ms)", |row| {
+    })
+    .in_ms(),
+    axis(Factor::HandleCost, ["handle-cost", "handle_cost_ms"], "Cost of handling", |row| {
         time(*row.handle_cost)
-    }),
+    })
+    .in_ms(),
     axis(
         Factor::FarLatency,
         ["far-latency", "far_latency_mean_ms"],
-        "Latency between clusters (ms)",
+        "Latency between clusters",
         |row| time(row.far_latency.as_ref()?.mean()),
-    ),
+    )
+    .in_ms(),
     axis(Factor::Idle, ["idle", "idle"], "Idle nodes", |row| count(row.idle)),
     axis(Factor::Clusters, ["clusters", "clusters"], "Clusters", |row| {
         row.clusters.map_or(Some(Position::Before("none")), count)
     }),
-    axis(
-        Factor::GiveUpAfter,
-        ["give-up-after", "give_up_after"],
-        "Time before giving up (ms)",
-        |row| row.give_up_after.as_deref().copied().map_or(Some(Position::After("never")), time),
-    ),
+    axis(Factor::GiveUpAfter, ["give-up-after", "give_up_after"], "Time before giving up", |row| {
+        row.give_up_after.as_deref().copied().map_or(Some(Position::After("never")), time)
+    })
+    .in_ms(),
     axis(Factor::Resources, ["resources", "resources"], "Locks", |row| {
         count(row.resources.count())
     }),
-    axis(Factor::Detector, ["detector", "detector"], "Timeout of the detector (ms)", |row| {
+    axis(Factor::Detector, ["detector", "detector"], "Timeout of the detector", |row| {
         match *row.detector {
             Detector::Perfect => Some(Position::Before("perfect")),
             Detector::Timeout(timeout) => time(timeout),
         }
-    }),
+    })
+    .in_ms(),
     axis(Factor::Entries, ["entries", "planned_entries"], "Requests in a run", |row| {
         Some(Position::At(row.planned_entries? as f64))
     }),
-    axis(Factor::Duration, ["duration", "duration"], "Duration of the load (ms)", |row| {
+    axis(Factor::Duration, ["duration", "duration"], "Duration of the load", |row| {
         time(row.duration?)
-    }),
+    })
+    .in_ms(),
 ];
 
 const fn axis(
     factor: Factor,
     [name, column]: [&'static str; 2],
-    title: &'static str,
+    subject: &'static str,
     position: fn(&SettingRow) -> Option<Position>,
 ) -> Axis {
-    Axis { factor, name, column, title, position }
+    Axis { factor, name, column, subject, is_time: false, position }
+}
+
+impl Axis {
+    const fn in_ms(self) -> Self {
+        Self { is_time: true, ..self }
+    }
 }
 
 fn count(count: usize) -> Option<Position> {
@@ -115,7 +127,20 @@ fn arrivals(row: &SettingRow) -> Option<Position> {
 
 /// The kind of distribution that `factor` has in `row`: "exp times".
 pub(crate) fn shape(factor: Factor, row: &SettingRow) -> String {
-    format!("{} times", factor.spelled(row).split_once(':').map_or("constant", |(shape, _)| shape))
+    let distribution = match (factor, *row.load) {
+        (Factor::Load, Load::Think(think)) => Some(think),
+        (Factor::Cs, _) => Some(*row.cs),
+        (Factor::Latency, _) => Some(*row.latency),
+        (Factor::FarLatency, _) => row.far_latency.as_deref().copied(),
+        _ => None,
+    };
+    let shape = match distribution {
+        Some(Distribution::Exponential(_)) => "exp",
+        Some(Distribution::Uniform(..)) => "uniform",
+        Some(Distribution::LogNormal { .. }) => "lognormal",
+        Some(Distribution::Constant(_)) | None => "constant",
+    };
+    format!("{shape} times")
 }
 
 impl Position {

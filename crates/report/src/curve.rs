@@ -63,12 +63,17 @@ impl Quantity {
         }
     }
 
-    pub fn title(&self) -> String {
+    /// What it is, without its unit.
+    pub fn subject(&self) -> String {
         match self {
-            Self::Setting(axis) => axis.title.to_owned(),
-            Self::Option { name, is_time: true } => format!("Option {name} (ms)"),
-            Self::Option { name, is_time: false } => format!("Option {name}"),
+            Self::Setting(axis) => axis.subject.to_owned(),
+            Self::Option { name, .. } => format!("Option {name}"),
         }
+    }
+
+    pub fn title(&self) -> String {
+        let (Self::Setting(Axis { is_time, .. }) | Self::Option { is_time, .. }) = self;
+        self.subject() + if *is_time { " (ms)" } else { "" }
     }
 
     /// The most numbers that one algorithm among `candidates` has on this axis.

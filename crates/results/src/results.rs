@@ -72,7 +72,7 @@ impl Results {
         self.summaries.retain(test);
     }
 
-    /// The same, without the rest of the results.
+    /// Its [`summaries`](Self::summaries), without the rest.
     pub fn into_summaries(self) -> Vec<Summary> {
         self.summaries
     }

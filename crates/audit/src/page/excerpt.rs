@@ -71,6 +71,7 @@ impl Excerpt {
                 "enter": event(attempt.entry()),
                 "end": event(attempt.end()),
                 "ending": attempt.end().map(|end| end.action.verb()),
+                "endsEarly": attempt.end().is_some_and(|end| end.action != Action::Exit),
             })
         };
         let events = || attempts.iter().flat_map(|attempt| attempt.events);

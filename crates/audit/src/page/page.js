@@ -184,7 +184,7 @@ class Drawing {
   }
 
   drawAttempt(svg, attempt, x) {
-    const { lane, request, enter, end, ending } = attempt;
+    const { lane, request, enter, end, endsEarly } = attempt;
     const group = add(svg, "g", { class: "attempt", transform: `translate(0 ${lane * LANE})` });
     group.classList.toggle("marked", this.isMarked(attempt));
     group.classList.toggle("chosen", attempt === this.chosen);
@@ -200,7 +200,7 @@ class Drawing {
     bar("target", eventsOf(attempt)[0], end, LANE);
     if (request) bar("waiting", request, enter ?? end, 4);
     if (enter) bar("inside", enter, end, 18);
-    if (end && ending !== "exits" && end.at <= this.view[1]) {
+    if (endsEarly && end.at <= this.view[1]) {
       add(group, "text", { class: "ended", x: x(end.at), y: 20.5, "text-anchor": "middle" }, "×");
     }
   }

@@ -9,7 +9,6 @@ use super::choices::word_flag;
 use super::recorder::Recorder;
 use super::turns::{out_of_turn, put_in_turn};
 use crate::log::{Action, Event, History, Lock, Log, Timing};
-use crate::outcome::count_by_word;
 use crate::vector::own_counts;
 
 pub(super) fn finish(mut recorder: Recorder) -> Result<Log, BadInput> {
@@ -119,7 +118,7 @@ fn count_from_first_event(recorder: &mut Recorder) -> Result<(), BadInput> {
         refuse!(
             "{files}: no events, only {}; say what they mean, as in --word WORD=enter, or \
              describe their lines with --enter and --exit",
-            count_by_word(&log.passed_over)
+            log.passed_over
         );
     };
     let crashes = crashes.iter_mut().map(|(_, crash)| crash);
@@ -203,7 +202,7 @@ fn check_completeness(recorder: &Recorder) -> Result<(), BadInput> {
         refuse!(
             "no node ever {lacking}s, but the log also has {}; if that includes the event, add \
              --word WORD={lacking}, or describe its lines with --{lacking}",
-            count_by_word(&log.passed_over)
+            log.passed_over
         );
     }
     Ok(())

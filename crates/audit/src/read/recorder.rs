@@ -8,15 +8,11 @@ use super::choices::{WordChoice, word_flag};
 use super::time::Clock;
 use super::words::Vocabulary;
 use crate::log::{Action, Event, File, Log, Timing};
-use crate::outcome::OTHER_LINES;
+use crate::passed_over::MOST_WORDS;
 use crate::vector::VectorClock;
 
 /// Events further apart than this were not timed from the same origin.
 pub(super) const LONGEST_SPAN: i64 = 366 * 86_400 * 1_000_000_000;
-/// Beyond this many different words, rows that are passed over are counted together.
-const MOST_WORDS: usize = 100;
-/// A word that is longer than this is a message.
-const LONGEST_WORD: usize = 60;
 
 type Names = IndexSet<String, FxBuildHasher>;
 
@@ -184,18 +180,6 @@ impl Recorder {
                 first()
             )
         })
-    }
-
-    /// Counts a row that is none of the lock's events. Its `word` may be empty.
-    pub fn pass_over(&mut self, word: &str) {
-        let counts = &mut self.log.passed_over;
-        let has_room = counts.len() < MOST_WORDS || counts.contains_key(word);
-        let word =
-            if has_room && (1..=LONGEST_WORD).contains(&word.len()) { word } else { OTHER_LINES };
-        match counts.get_mut(word) {
-            Some(count) => *count += 1,
-            None => drop(counts.insert(word.to_owned(), 1)),
-        }
     }
 
     pub fn cannot_explain(&mut self, word: &str) {

@@ -78,7 +78,8 @@ fn known(word: &str) -> Option<(Action, bool)> {
     };
     let failed_call = || {
         let rest = word.strip_prefix("acquire").or(word.strip_prefix("request"))?;
-        listed(if rest == "failed" { "withdraw" } else { rest }).filter(|it| it.0 == Withdraw)
+        let is_failure = rest == "failed" || listed(rest).is_some_and(|it| it.0 == Withdraw);
+        is_failure.then_some((Withdraw, false))
     };
     listed(word).or_else(|| OBJECTS.iter().find_map(beside_object)).or_else(failed_call)
 }

@@ -34,7 +34,7 @@ fn a_slow_lock_gets_ten_times_its_longest_pause_unless_a_time_is_given() {
     let log = table("node,event,time_ms", &rows(2_040));
     let audit = audit_files(&[&log], &Reading::default(), tolerance).unwrap();
     assert!(audit.to_table().contains("the last 40ms; this rests on a timeout of 30ms"));
-    assert!(audit.to_json().contains(r#""basis": "timed-out""#));
+    assert!(audit.sheet().to_json().contains(r#""basis": "timed-out""#));
 }
 
 #[test]

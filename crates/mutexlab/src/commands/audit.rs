@@ -88,8 +88,8 @@ pub fn run(args: &Args) -> Result<Verdict, Error> {
     }
     output::print(&match args.format {
         Format::Table => audit.to_table(),
-        Format::Csv => audit.to_csv(),
-        Format::Json => audit.to_json(),
+        Format::Csv => audit.sheet().to_csv(),
+        Format::Json => audit.sheet().to_json(),
     })?;
     if let Some(folder) = &args.out {
         output::note(format_args!("The drawing is in {}.", folder.join(PAGE).display()));

@@ -117,7 +117,7 @@ fn line_charts<'s>(
         LinePanel::new(capitalized(conditions), curves, metric)
     };
     let x_title = x.title();
-    let against = x_title.split(" (").next().unwrap_or_default().to_lowercase();
+    let against = x.subject().to_lowercase();
     let title = format!("{} against {against}", metric_title(metric, &groups[0].1[0].summary.row));
     let outline = Outline::new(
         Section::Figures,

@@ -9,7 +9,7 @@ use super::layout::{Body, panel_titles, panel_width};
 use super::series::Series;
 use crate::axis::Position;
 use crate::curve::{Curve, Step};
-use crate::drawing::{Drawing, Font, Margins, Plot, Scale, Spacing, Styles, label};
+use crate::drawing::{Drawing, Font, Margins, Plot, Scale, Spacing, Styles, Tick, label};
 
 /// The room at each end of the x axis, in pixels.
 const INSET: f64 = 14.0;
@@ -112,8 +112,8 @@ impl XAxis {
         };
         let (ends, slots) = (beyond([slots[0] + insets[0], slots[1] + insets[1]]), beyond(slots));
         [scale.low, scale.high] = ends;
-        scale.ticks.extend((0..2).filter_map(|end| Some((slots[end], names[end]?.to_owned()))));
-        scale.ticks.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+        scale.ticks.extend((0..2).filter_map(|end| Some(Tick::named(slots[end], names[end]?))));
+        scale.ticks.sort_by(|a, b| a.value.total_cmp(&b.value));
         Self { scale, slots }
     }
 

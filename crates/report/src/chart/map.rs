@@ -10,7 +10,7 @@ use super::figures::reading;
 use super::layout::{Body, panel_titles};
 use crate::drawing::colour::GRID;
 use crate::drawing::{
-    Anchor, Drawing, Font, LINE, Margins, Plot, Point, Scale, Style, Styles, label,
+    Anchor, Drawing, Font, LINE, Margins, Plot, Point, Scale, Style, Styles, Tick,
 };
 use crate::sample::sampled;
 
@@ -62,8 +62,10 @@ impl Map<'_> {
         let ((titles, top), x_title) = (panel_titles(&[title], self.width), ["Nodes".to_owned()]);
         let margins =
             Margins { left: name_room + 14.0, right: 2.0, top, bottom: Plot::room_below(&x_title) };
-        let ticks =
-            nodes.iter().enumerate().map(|(it, &count)| (it as f64 + 0.5, label(count as f64)));
+        let ticks = nodes
+            .iter()
+            .enumerate()
+            .map(|(it, &count)| Tick { value: it as f64 + 0.5, ..Tick::at(count as f64) });
         let x = Scale { ticks: ticks.collect(), ..Scale::up_to(nodes.len() as f64) };
         let size = [self.width, top + loads.len() as f64 * cell_height + margins.bottom];
         let mut plot = Plot::new(size, margins, x, Scale::downwards(loads.len() as f64));

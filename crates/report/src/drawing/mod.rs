@@ -16,4 +16,4 @@ pub(crate) use plot::{Drawing, Margins, Plot};
 pub use scale::Spacing;
 pub(crate) use scale::{Scale, extremes};
 pub(crate) use style::{Style, Styles};
-pub(crate) use ticks::label;
+pub(crate) use ticks::{Tick, label};

@@ -131,7 +131,7 @@ impl Plot {
 
     /// The margin that a y axis with this scale and title needs.
     pub fn room_beside(scale: &Scale, title: &[String]) -> f64 {
-        let widths = scale.ticks.iter().map(|(_, label)| Font::LABEL.width(label));
+        let widths = scale.ticks.iter().map(|tick| Font::LABEL.width(&tick.label));
         2.0 * TICK + widths.fold(0.0, f64::max) + 6.0 + title.len() as f64 * LINE
     }
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 
-use super::ticks::{label, rough_label, round_numbers, round_step, ticks};
+use super::ticks::{Tick, label, rough_label, round_numbers, round_step, ticks};
 
 /// Figures that span more than this ratio get a logarithmic scale.
 const WIDE: f64 = 20.0;
@@ -27,7 +27,7 @@ pub(crate) struct Scale {
     pub low: f64,
     pub high: f64,
     pub log: bool,
-    pub ticks: Vec<(f64, String)>,
+    pub ticks: Vec<Tick>,
 }
 
 impl Scale {
@@ -71,7 +71,7 @@ impl Scale {
         let mut scale = Self::for_figures(&positive, reach, spacing);
         if scale.log && positive.len() < values.len() {
             scale.low = scale.value_at(-0.15);
-            scale.ticks.insert(0, (scale.low, label(0.0)));
+            scale.ticks.insert(0, Tick::named(scale.low, "0"));
         }
         scale
     }
@@ -134,31 +134,25 @@ impl Scale {
     }
 
     /// Keeps the labels of every second or third tick, and so on, until they fit an axis of `length`.
-    /// Words such as "light" always stay.
     pub(super) fn thin_labels(&mut self, length: f64, size: &dyn Fn(&str) -> f64) {
-        let is_decade =
-            |(_, label): &(f64, String)| label.trim_matches(['0', '.', ',', 'M']) == "1";
-        let first = self.ticks.iter().position(is_decade).filter(|_| self.log).unwrap_or(0);
+        let decade = self.ticks.iter().position(|tick| tick.is_round(1.0));
+        let first = decade.filter(|_| self.log).unwrap_or(0);
         let stays = |place: usize, stride: usize| {
-            let label = &self.ticks[place].1;
-            place.abs_diff(first).is_multiple_of(stride)
-                || label == "0"
-                || label.starts_with(char::is_alphabetic)
+            place.abs_diff(first).is_multiple_of(stride) || self.ticks[place].stays
         };
         let fits = |&stride: &usize| {
             let kept = self.ticks.iter().enumerate().filter(|&(place, _)| stays(place, stride));
             let spans: Vec<_> = kept
-                .map(|(_, (it, label))| (length * self.share(*it), size(label) / 2.0))
+                .map(|(_, it)| (length * self.share(it.value), size(&it.label) / 2.0))
                 .collect();
             spans.windows(2).all(|it| it[1].0 - it[0].0 >= it[0].1 + it[1].1)
         };
         // Every third of 1, 2, 5, 10 is a power of ten, and every second is a jumble.
-        let has_fives =
-            self.log && self.ticks.iter().any(|(_, it)| it.trim_matches(['0', '.', ',']) == "5");
+        let has_fives = self.log && self.ticks.iter().any(|tick| tick.is_round(5.0));
         let mut strides = (1..=self.ticks.len()).filter(|it| !has_fives || *it == 1 || it % 3 == 0);
         let stride = strides.find(fits).unwrap_or(usize::MAX);
         let dropped: Vec<usize> = (0..self.ticks.len()).filter(|&it| !stays(it, stride)).collect();
-        dropped.into_iter().for_each(|place| self.ticks[place].1.clear());
+        dropped.into_iter().for_each(|place| self.ticks[place].label.clear());
     }
 
     fn widest_gap(&self, values: &[f64]) -> f64 {
@@ -176,7 +170,7 @@ impl Ranged for Scale {
 
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
         let is_main_grid = !hint.weight().allow_light_points();
-        self.ticks.iter().filter(|_| is_main_grid).map(|&(value, _)| value).collect()
+        self.ticks.iter().filter(|_| is_main_grid).map(|tick| tick.value).collect()
     }
 
     fn range(&self) -> Range<f64> {
@@ -186,8 +180,8 @@ impl Ranged for Scale {
 
 impl ValueFormatter<f64> for Scale {
     fn format_ext(&self, value: &f64) -> String {
-        let tick = self.ticks.iter().find(|(tick, _)| tick == value);
-        tick.map(|(_, label)| label.clone()).unwrap_or_default()
+        let tick = self.ticks.iter().find(|tick| tick.value == *value);
+        tick.map(|tick| tick.label.clone()).unwrap_or_default()
     }
 }
 
@@ -202,7 +196,7 @@ mod tests {
     use super::*;
 
     fn labels(scale: &Scale) -> String {
-        scale.ticks.iter().map(|(_, label)| &**label).collect::<Vec<_>>().join(" ")
+        scale.ticks.iter().map(|tick| &*tick.label).collect::<Vec<_>>().join(" ")
     }
 
     #[test]

@@ -2,8 +2,34 @@
 
 use mutexlab_text::figure::{decimals_for, magnitude, trimmed};
 
-pub(super) fn ticks(values: &[f64]) -> Vec<(f64, String)> {
-    values.iter().map(|&value| (value, label(value))).collect()
+/// A place on an axis that has a line of the grid.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Tick {
+    pub value: f64,
+    pub label: String,
+    /// Whether it keeps its label however little room there is, as 0 and "light" do.
+    pub stays: bool,
+}
+
+impl Tick {
+    pub fn at(value: f64) -> Self {
+        Self { value, label: label(value), stays: value == 0.0 }
+    }
+
+    /// For what has no place of its own on the scale, and is drawn at `value`.
+    pub fn named(value: f64, name: &str) -> Self {
+        Self { value, label: name.to_owned(), stays: true }
+    }
+
+    /// Whether it stands for `digit` times a power of ten.
+    pub(super) fn is_round(&self, digit: f64) -> bool {
+        let leading = self.value / libm::pow(10.0, magnitude(self.value, 5).into());
+        !self.stays && (leading - digit).abs() < 5e-5
+    }
+}
+
+pub(super) fn ticks(values: &[f64]) -> Vec<Tick> {
+    values.iter().copied().map(Tick::at).collect()
 }
 
 /// The text of a tick.

@@ -148,7 +148,7 @@ pub(crate) fn engine_pairs<'s, 'a>(sweeps: &'s [Sweep<'a>]) -> Vec<[&'s Candidat
         let is_simulated = |candidate: &&Candidate| candidate.summary.row.engine == Engine::Sim;
         let sim = group.iter().copied().find(is_simulated);
         let real = group_by(group.iter().copied().filter(|it| !is_simulated(it)), |it| {
-            it.summary.row.engine.to_string()
+            it.summary.row.engine
         });
         real.into_values().filter_map(move |alike| Some([alike[0], sim?]))
     });
@@ -159,8 +159,8 @@ pub(super) fn cross_checks(results: &Results, sweeps: &[Sweep]) -> Topic {
     let all_ok = results.failures().next().is_none();
     let held = "in every run, no two nodes were inside at once and none was left waiting.";
     let statements = [all_ok.then(|| Statement::new("Safety and progress", held)), theory(sweeps)];
-    let pairs = group_by(engine_pairs(sweeps), |[real, _]| real.summary.row.engine.to_string());
-    let engines = pairs.iter().map(|(engine, pairs)| engine_gaps(engine, pairs));
+    let pairs = group_by(engine_pairs(sweeps), |[real, _]| real.summary.row.engine);
+    let engines = pairs.iter().map(|(&engine, pairs)| engine_gaps(engine, pairs));
     Topic {
         heading: "Cross-checks".to_owned(),
         statements: statements.into_iter().chain(engines).flatten().collect(),
@@ -195,7 +195,7 @@ fn theory(sweeps: &[Sweep]) -> Option<Statement> {
     Some(Statement::new("Closed forms", text))
 }
 
-fn engine_gaps(engine: &str, engine_pairs: &[[&Candidate; 2]]) -> Option<Statement> {
+fn engine_gaps(engine: Engine, engine_pairs: &[[&Candidate; 2]]) -> Option<Statement> {
     let range = |metric: Metric| {
         let gaps = engine_pairs.iter().filter_map(|[real, sim]| {
             let sim = sim.summary.value(metric).filter(|&value| value > 0.0)?;
@@ -215,8 +215,9 @@ fn engine_gaps(engine: &str, engine_pairs: &[[&Candidate; 2]]) -> Option<Stateme
         counted(engine_pairs.len(), "setting"),
         in_words(&ranges)
     );
-    (!ranges.is_empty())
-        .then(|| Statement::new(format!("{} and simulator", capitalized(engine)), text))
+    (!ranges.is_empty()).then(|| {
+        Statement::new(format!("{} and simulator", capitalized(&engine.to_string())), text)
+    })
 }
 
 fn percent(share: f64) -> String {

@@ -15,7 +15,7 @@ pub(super) fn best_in(metric: Metric, row: &SettingRow) -> String {
         Metric::SyncDelayMean => "Shortest synchronization delay".to_owned(),
         Metric::WaitP99 => "Shortest p99 wait".to_owned(),
         Metric::Throughput => format!("Highest {title}"),
-        _ if metric.unit() == "ms" => format!("Shortest {title}"),
+        Metric::WaitMean => format!("Shortest {title}"),
         _ => format!("Fewest {title}"),
     }
 }

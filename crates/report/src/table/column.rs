@@ -31,6 +31,8 @@ pub(crate) struct Cell {
     pub value: String,
     /// Such as `±0.02`; empty too if it rounds to nothing.
     pub interval: String,
+    /// Whether its runs are several, and yet too few for an interval.
+    pub lacks_interval: bool,
     /// Such as `(14)`.
     pub closed_form: String,
     /// Whether it is significantly better than all the others of its column.
@@ -98,6 +100,7 @@ impl Cell {
             number: Some(figure.estimate.value),
             value: figure.prefix.to_owned() + &grouped(figure.estimate.value, decimals),
             interval: figure.interval(decimals),
+            lacks_interval: figure.lacks_interval,
             ..Self::default()
         }
     }

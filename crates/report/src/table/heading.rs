@@ -7,7 +7,12 @@ use mutexlab_results::SettingRow;
 
 /// The title of `metric`, which speaks of clusters if `row` has them in place of regions.
 pub(crate) fn metric_title(metric: Metric, row: &SettingRow) -> String {
-    metric.title().replace("region", if row.clusters.is_some() { "cluster" } else { "region" })
+    let title = match (metric, row.clusters) {
+        (Metric::LocalMessagesPerEntry, Some(_)) => "Messages per entry within a cluster",
+        (Metric::RemoteMessagesPerEntry, Some(_)) => "Messages per entry between clusters",
+        _ => metric.title(),
+    };
+    title.to_owned()
 }
 
 /// A short name and a unit.

@@ -6,7 +6,6 @@ use mutexlab_text::layout::{self, Align, WIDTH, widest, wrapped};
 
 use super::column::{Cell, Column, Need};
 use super::summary::{Table, tables};
-use crate::figure::NO_INTERVAL;
 use crate::remarks::remarks;
 
 /// A longer name stands on a line of its own.
@@ -57,7 +56,7 @@ fn key(tables: &[Table]) -> String {
     let marks = [
         (cells().any(|cell| !cell.closed_form.is_empty()), "( ) closed form"),
         (cells().any(|cell| !cell.interval.is_empty()), "± 95% interval, where it shows"),
-        (cells().any(|cell| cell.interval == NO_INTERVAL), "±? too few runs for an interval"),
+        (cells().any(|cell| cell.lacks_interval), "±? too few runs for an interval"),
         (cells().any(|cell| cell.best), "* significantly the best"),
         (cells().any(|cell| cell.value.is_empty()), "– no figure"),
         (

@@ -7,7 +7,7 @@ use mutexlab_text::table::Row;
 use mutexlab_text::unit::{nanos_in, squeezed, words};
 
 use super::columns::{Columns, Layout, Sections, Stamp, Times};
-use super::headings::{self, is_clock_of, unit_under};
+use super::headings::{self, is_among, is_clock_of, unit_under};
 use crate::read::choices::{ColumnChoice, Role, column_flag};
 use crate::read::time::Unit;
 use crate::read::words::Vocabulary;
@@ -249,8 +249,4 @@ impl<'a> Top<'a> {
              node, enter_ms and exit_ms. Say which is which, as in --column {role}=HEADING"
         )
     }
-}
-
-pub(super) fn is_among(heading: &str, names: &[&str]) -> bool {
-    names.contains(&squeezed(heading).as_str())
 }

@@ -6,8 +6,8 @@ use mutexlab_harness::{BadInput, refuse};
 use mutexlab_text::unit::squeezed;
 
 use super::columns::{Columns, Layout, Sections, Times};
-use super::detect::{Top, is_among};
-use super::headings::{self, unit_under};
+use super::detect::Top;
+use super::headings::{self, is_among, unit_under};
 use crate::read::choices::{Role, column_flag};
 use crate::read::recorder::Recorder;
 

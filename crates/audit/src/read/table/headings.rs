@@ -3,7 +3,7 @@
 use mutexlab_text::table::Row;
 use mutexlab_text::unit::{nanos_in, squeezed};
 
-use crate::read::choices::ColumnChoice;
+use crate::read::choices::{ColumnChoice, Role};
 use crate::read::time::Unit;
 pub use names::*;
 
@@ -78,6 +78,10 @@ mod names {
     pub const FILLERS: &[&str] = &["timestamp", "time", "epoch", "unix", "utc", "at", "ts", "in", "t"];
 }
 
+pub fn is_among(heading: &str, names: &[&str]) -> bool {
+    names.contains(&squeezed(heading).as_str())
+}
+
 /// The unit of the times under `heading`, if it is made from one of `stems`.
 pub fn unit_under(heading: &str, stems: &[&str]) -> Option<Unit> {
     // The last letter of `timestamps` or `requests` says nothing of seconds.
@@ -118,19 +122,25 @@ pub fn is_clock_of(heading: &str, stems: &[&str]) -> bool {
 /// How many of the columns that a log needs `row` names, if it can be a header at all.
 pub fn likeness(row: &Row, choices: &[ColumnChoice]) -> usize {
     const LONGEST_HEADING: usize = 40;
-    let role = |cell: &str| choices.iter().find(|it| it.is_of(cell)).map(|it| it.role.to_string());
-    let cells = row.cells().map(|cell| role(cell).unwrap_or_else(|| cell.to_owned()));
-    let cells: Vec<String> = cells.filter(|cell| cell.len() <= LONGEST_HEADING).collect();
-    let names: Vec<String> = cells.iter().map(|cell| squeezed(cell)).collect();
-    let has = |lists: &[&[&str]]| names.iter().any(|name| lists.concat().contains(&name.as_str()));
-    let has_time = |lists: &[&[&str]]| {
-        let stems = lists.concat();
-        cells.iter().any(|cell| unit_under(cell, &stems).is_some() || is_clock_of(cell, &stems))
+    let role = |cell: &str| choices.iter().find(|it| it.is_of(cell)).map(|it| it.role);
+    let given: Vec<Role> = row.cells().filter_map(role).collect();
+    let is_free = |cell: &&str| cell.len() <= LONGEST_HEADING && role(cell).is_none();
+    let cells: Vec<&str> = row.cells().filter(is_free).collect();
+    let has = |role: Role, lists: &[&[&str]]| {
+        let names = lists.concat();
+        given.contains(&role) || cells.iter().any(|cell| is_among(cell, &names))
     };
-    let of_events =
-        usize::from(has(&[EVENT, PERHAPS_EVENT])) + usize::from(has_time(&[TIME, PERHAPS_TIME]));
-    let has_entry = has_time(&[ENTER, START]) || (has_time(&[REQUEST]) && has_time(&[WAITED]));
-    let of_sections = 2 * usize::from(has_entry && has_time(&[EXIT, END, HELD]));
-    let likeness = usize::from(has(&[NODE, PERHAPS_NODE])) + of_events.max(of_sections);
+    let has_time = |roles: &[Role], lists: &[&[&str]]| {
+        let stems = lists.concat();
+        roles.iter().any(|role| given.contains(role))
+            || cells.iter().any(|it| unit_under(it, &stems).is_some() || is_clock_of(it, &stems))
+    };
+    let has_stamp = has_time(&[Role::Time, Role::Date, Role::VectorClock], &[TIME, PERHAPS_TIME]);
+    let of_events = usize::from(has(Role::Event, &[EVENT, PERHAPS_EVENT])) + usize::from(has_stamp);
+    let has_entry = has_time(&[Role::Enter, Role::EnterClock], &[ENTER, START])
+        || (has_time(&[Role::Request], &[REQUEST]) && has_time(&[Role::Wait], &[WAITED]));
+    let has_exit = has_time(&[Role::Exit, Role::ExitClock, Role::Held], &[EXIT, END, HELD]);
+    let of_sections = 2 * usize::from(has_entry && has_exit);
+    let likeness = usize::from(has(Role::Node, &[NODE, PERHAPS_NODE])) + of_events.max(of_sections);
     if likeness > 1 { likeness } else { 0 }
 }

@@ -107,7 +107,7 @@ fn read_json(text: &str, known: Known<'_>, recorder: &mut Recorder) -> Result<()
         match item {
             Item::Object(row) if reader.has_no_event(&row) => reader.pass_over(&row, ""),
             Item::Object(row) => reader.read(&row).map_err(|it| row.locate(it))?,
-            Item::Text => reader.recorder.pass_over(""),
+            Item::Text => reader.recorder.log.passed_over.add(""),
             Item::CutOff(line) => reader.recorder.cut_off(line),
         }
     }

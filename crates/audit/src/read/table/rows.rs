@@ -8,8 +8,7 @@ use mutexlab_text::table::{Row, is_blank};
 use mutexlab_text::unit::{nanos_in, split_unit, squeezed};
 
 use super::columns::{Columns, Layout, Sections, Stamp, Times};
-use super::detect::is_among;
-use super::headings::{SUCCESS, likeness};
+use super::headings::{SUCCESS, is_among, likeness};
 use crate::log::Action;
 use crate::read::choices::{ColumnChoice, Role, column_flag, word_flag};
 use crate::read::recorder::{Found, Recorder, When};
@@ -88,7 +87,7 @@ impl<'a> RowReader<'a> {
     }
 
     pub fn pass_over(&mut self, row: &Row, word: &str) {
-        self.recorder.pass_over(word);
+        self.recorder.log.passed_over.add(word);
         // The time of such a row only shows how long the log went on, so a faulty one does no harm.
         if let Layout::Events { stamp: Stamp { times: Some(times), .. }, .. } = self.columns.layout
             && self.recorder.has_events()

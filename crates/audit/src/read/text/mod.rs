@@ -48,7 +48,7 @@ pub(super) fn read(
             matched_until = matched_until.max(Some(offset + hit.end));
         }
         if matched_until <= Some(offset) && !first_lines(rest, 1).trim().is_empty() {
-            recorder.pass_over("");
+            recorder.log.passed_over.add("");
         }
     }
     if matched_until.is_none() {

@@ -105,11 +105,6 @@ impl Pattern {
 }
 
 /// The flag that gives the patterns of `action`.
-pub(super) fn flag(action: Action) -> &'static str {
-    match action {
-        Action::Request => "--request",
-        Action::Enter => "--enter",
-        Action::Exit => "--exit",
-        Action::Withdraw | Action::Crash => "--withdraw",
-    }
+pub(super) fn flag(action: Action) -> String {
+    format!("--{}", action.name())
 }
