@@ -22,41 +22,48 @@ Any other text is read through patterns, whose groups `node`, `time` and `resour
 
   mutexlab audit run.log --enter '^(?<time>\S+) (?<node>\S+) enters' \
                          --exit '^(?<time>\S+) (?<node>\S+) exits'";
+const IN_SHORT: &str = "\
+A log is a table such as `node,event,time_ms`, or any text with patterns. --help shows both.";
 const TABLES: &str = "Tables";
 const PATTERNS: &str = "Text logs";
 const PAGE: &str = "audit.html";
 
 #[derive(clap::Args)]
-#[command(after_help = SYNTAX)]
+#[command(after_help = IN_SHORT, after_long_help = SYNTAX)]
 pub struct Args {
     /// The log of one run, in one file or in one file for each node. - means standard input
     #[arg(value_name = "LOG", required = true)]
     logs: Vec<PathBuf>,
-    /// How far the clocks of two nodes may differ. A shorter overlap is undecided, and not unsafe
+    /// How far the clocks of two nodes may differ
+    ///
+    /// A shorter overlap is undecided, and not unsafe
     #[arg(long, value_name = "TIME", default_value = "0", allow_hyphen_values = true)]
     skew: Time,
     /// How long nobody may be served before the lock is stuck [default: 5s, or ten times the lock's
     /// longest earlier pause]
-    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true, hide_short_help = true)]
     stuck_after: Option<Time>,
     /// The format of the times, such as '%d/%m/%Y %H:%M:%S%.f'
     #[arg(long, value_name = "FORMAT")]
     time_format: Option<String>,
     /// The format of what is printed
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    #[arg(long, value_enum, default_value_t, ignore_case = true, hide_short_help = true)]
     format: Format,
     /// Write audit.html there, which draws who waited and who held the lock
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Replace the page that --out holds
-    #[arg(long, requires = "out")]
+    #[arg(long, requires = "out", hide_short_help = true)]
     overwrite: bool,
-    /// What a column holds, as in node=pid or time_ms=stamp. Roles: node, event, time, date, request,
-    /// enter, exit, wait, held, queued, resource, outcome, vector_clock, enter_vc, exit_vc, ignore
+    /// What a column holds, as in node=pid or time_ms=stamp
+    ///
+    /// Roles: node, event, time, date, request, enter, exit, wait, held, queued, resource, outcome,
+    /// vector_clock, enter_vc, exit_vc, ignore
     #[arg(long, value_name = "ROLE=HEADING", help_heading = TABLES)]
     column: Vec<ColumnChoice>,
-    /// What a word means, as in got=enter. Events: request, enter, exit, withdraw, crash, ignore.
-    /// '*=ignore' passes over all unknown words
+    /// What a word means, as in got=enter
+    ///
+    /// Events: request, enter, exit, withdraw, crash, ignore. '*=ignore' passes over all unknown words
     #[arg(long, value_name = "WORD=EVENT", help_heading = TABLES, allow_hyphen_values = true)]
     word: Vec<WordChoice>,
     /// The lines in which a node asks for the lock
@@ -69,7 +76,7 @@ pub struct Args {
     #[arg(long, value_name = "REGEX", help_heading = PATTERNS, allow_hyphen_values = true)]
     exit: Vec<String>,
     /// The lines in which a node gives up its request
-    #[arg(long, value_name = "REGEX", help_heading = PATTERNS, allow_hyphen_values = true)]
+    #[arg(long, value_name = "REGEX", help_heading = PATTERNS, allow_hyphen_values = true, hide_short_help = true)]
     withdraw: Vec<String>,
 }
 
