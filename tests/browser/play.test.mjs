@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
-import { request } from "node:http";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { fileURLToPath } from "node:url";
@@ -136,22 +135,4 @@ test("a saved simulation names the command that opens it at the same moment", as
   assert.equal(await saved.textContent("#command"), "mutexlab play trace.scenario --step 7");
   const { page } = await openPlay(t, [join(folder, "trace.scenario"), "--step", "7"]);
   assert.equal(await page.textContent("#text"), await saved.textContent("#text"));
-});
-
-test("the server answers only its own page, and only with steps", async (t) => {
-  const url = new URL("ask", await play(t, ["-a", "central"]));
-  const status = (steps, headers = { origin: url.origin }) =>
-    new Promise((resolve, reject) => {
-      const asking = request(url, { method: "POST", headers, agent: false }, (it) => resolve(it.resume().statusCode));
-      asking.on("error", reject).end(JSON.stringify({ want: "run", steps }));
-    });
-  assert.equal(url.hostname, "127.0.0.1");
-  assert.equal(await status(["request 0"]), 200);
-  assert.equal(await status([], {}), 403);
-  assert.equal(await status([], { origin: "http://other.test" }), 403);
-  assert.equal(await status([], { host: "other.test", origin: "http://other.test" }), 403);
-  for (const steps of [["algorithm ./lock.py"], ["settle"], ["release 0"], Array(2001).fill("cut 0 -> 1")]) {
-    assert.equal(await status(steps), 422, steps[0]);
-  }
-  assert.equal(await status([`request 0\nnote ${"x".repeat(1 << 20)}`]), 413);
 });

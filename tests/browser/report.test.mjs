@@ -241,7 +241,8 @@ test("it follows dark mode, in its charts too", async () => {
       property,
     );
   assert.ok(Math.max(...(await brightness("body, details", "backgroundColor"))) < 64);
-  assert.ok(Math.min(...(await brightness(".panels text", "fill"))) > 160);
+  const lettering = await brightness(".panels text", "fill");
+  assert.ok(lettering.length > 0 && Math.min(...lettering) > 160);
 });
 
 test("a table of real time beside the simulator sorts by the figure that it shows", async () => {

@@ -10,3 +10,6 @@ mod session;
 
 pub use server::Server;
 pub use session::{Session, Verifier};
+
+#[cfg(test)]
+mod tests;

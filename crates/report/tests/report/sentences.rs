@@ -45,7 +45,7 @@ fn study(random: &mut Xoshiro256PlusPlus, metric: Metric) -> Rendered {
 fn every_figure_in_a_sentence_is_the_tables_for_each_name_beside_it() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let metrics = [Metric::WaitMean, Metric::Throughput, Metric::Recovery];
-    let mut all_findings = String::new();
+    let (mut all_findings, mut compared) = (String::new(), 0);
     for &metric in metrics.iter().cycle().take(45) {
         let markdown = study(&mut random, metric).0.markdown;
         let (findings, tables) =
@@ -62,10 +62,12 @@ fn every_figure_in_a_sentence_is_the_tables_for_each_name_beside_it() {
                 let ((shown, shown_error), is_shown_as_bound) = in_table(name);
                 let agrees = (said - shown).abs() <= said_error + shown_error;
                 assert!(agrees && is_bound == is_shown_as_bound, "{clause}\n{markdown}");
+                compared += 1;
             }
         }
         all_findings += findings;
     }
+    assert!(compared >= 45, "only {compared} figures were found in the sentences of 45 studies");
     for kind in ["Next comes", "a tie between", "In the lead were", "took under", "±?"] {
         assert!(all_findings.contains(kind), "no study gave “{kind}”");
     }

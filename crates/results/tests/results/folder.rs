@@ -87,7 +87,7 @@ fn unbroken_resumed_and_joined_runs_give_the_same_bytes() {
 }
 
 #[test]
-fn a_journal_torn_at_any_byte_resumes() {
+fn a_journal_torn_at_every_37th_byte_resumes() {
     let (root, study) = (tempdir().unwrap(), bare_study());
     drop(save(root.path(), &study.plan, study.records.iter().take(2)));
     let path = root.path().join("mutexlab.journal");
