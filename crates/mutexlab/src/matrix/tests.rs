@@ -106,6 +106,7 @@ fn a_square_of_numbers_is_all_latencies() {
     for named in [
         "a,b,c\n0,12,30.5\n12,0,44\n30.5,44,0\n",
         "     a   b     c\na    0  12  30.5\nb   12   0    44\nc 30.5  44     0\n",
+        "Ping, May\n  a b c\na 0 12 30,5\nb 12 0 44\nc 30,5 44 0\n",
         r#"[["", "a", "b", "c"], ["a", 0, 12, 30.5], ["b", 12, 0, 44], ["c", 30.5, 44, null]]"#,
         "from,b,c\na,12,30.5\nb,,44\n",
         "| |a|b|c|\n|-|-|-|-|\n|a| | | |\n|b|12<sup>1</sup>| | |\n|c|30500 us|44 ms| |\n",
