@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use mutexlab_core::NodeId;
 use mutexlab_harness::trace::Trace;
+use mutexlab_harness::{Overlap, Stay};
 
-use super::Diagram;
+use super::account::Account;
 use super::arrows::{self, Arrow};
 use super::geometry::{Area, Point, point};
 use super::history::History;
 use super::labels::{Label, Room};
 use super::lanes::{self, Bar, LANE_MARGIN, Lanes, Mark};
-use super::status::Condition;
 use super::story::Story;
 use super::timeline::Timeline;
 use super::timers::Countdown;
@@ -40,6 +40,7 @@ pub(super) struct Scene<'a> {
     pub lanes: Lanes,
     pub timeline: Timeline,
     pub bars: Vec<Bar>,
+    pub overlaps: Vec<Overlap<Stay>>,
     pub marks: Vec<Mark>,
     pub arrows: Vec<Arrow>,
     pub countdowns: Vec<&'a Countdown>,
@@ -53,28 +54,33 @@ pub(super) struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     /// The narrowest layout that has every label or, in a crowded run, the widest that is tried.
-    pub fn for_figure(diagram: &'a Diagram) -> Self {
-        let mut scene = Self::new(diagram, Lanes::ROOMY, STRETCHES[0]);
+    pub fn for_figure(account: &'a Account) -> Self {
+        let mut scene = Self::new(account, Lanes::ROOMY, STRETCHES[0]);
         for &stretch in &STRETCHES[1..] {
             if scene.is_fully_labelled() {
                 break;
             }
-            scene = Self::new(diagram, Lanes::ROOMY, stretch);
+            scene = Self::new(account, Lanes::ROOMY, stretch);
         }
         scene
     }
 
-    pub fn for_page(diagram: &'a Diagram) -> Self {
-        let lanes = Lanes::fitting(diagram.history.trace.processes());
-        Self::new(diagram, lanes, STRETCH_ON_THE_PAGE)
+    pub fn for_page(account: &'a Account) -> Self {
+        let lanes = Lanes::fitting(account.history.trace.processes());
+        Self::new(account, lanes, STRETCH_ON_THE_PAGE)
     }
 
-    fn new(diagram: &'a Diagram, lanes: Lanes, stretch: f64) -> Self {
-        let Diagram { history, story, violation, window } = diagram;
+    fn new(account: &'a Account, lanes: Lanes, stretch: f64) -> Self {
+        let Account { history, story, violation, window } = account;
         let timeline = Timeline::new(history, story, window, lanes, stretch);
         let right = timeline.last() + RUN_OUT * stretch;
         let arrows = arrows::arrows(history, window, lanes, &timeline.xs, right);
         let shows = |steps: &Range<usize>| window.meets(steps.start, steps.end);
+        let begun =
+            history.trace.overlaps().take_while(|it| it.entrant.steps.start < window.steps.end);
+        let mut overlaps: Vec<_> =
+            begun.filter(|it| shows(&it.holder.steps) && shows(&it.entrant.steps)).collect();
+        overlaps.sort_by_key(|it| it.holder.steps.start);
         let mut scene = Self {
             trace: history.trace,
             history,
@@ -83,6 +89,7 @@ impl<'a> Scene<'a> {
             violation: violation.as_ref(),
             lanes,
             bars: lanes::bars(history).into_iter().filter(|bar| shows(&bar.steps)).collect(),
+            overlaps,
             marks: lanes::marks(history, window, lanes, &timeline.xs),
             countdowns: history.countdowns.iter().filter(|it| shows(&it.steps)).collect(),
             captions: Vec::new(),
@@ -161,18 +168,6 @@ impl<'a> Scene<'a> {
     pub fn frame(&self, step: usize) -> usize {
         let Window { skipped, last, .. } = *self.window;
         self.story.lines[step].number.clamp(skipped, last) - skipped
-    }
-
-    /// Each pair of stays in the critical section that overlap, the earlier first.
-    pub fn overlaps(&self) -> Vec<(&Bar, &Bar)> {
-        let stays: Vec<&Bar> =
-            self.bars.iter().filter(|bar| bar.condition == Condition::Inside).collect();
-        let mut pairs = Vec::new();
-        for (index, &first) in stays.iter().enumerate() {
-            let during = stays[index + 1..].iter().take_while(|b| b.steps.start < first.steps.end);
-            pairs.extend(during.map(|&second| (first, second)));
-        }
-        pairs
     }
 
     pub fn axis_y(&self) -> f64 {

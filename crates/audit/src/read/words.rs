@@ -1,6 +1,6 @@
 //! The words that programs use for their events.
 
-use mutexlab_text::unit::words;
+use mutexlab_text::unit::{squeezed, words};
 use rustc_hash::FxHashMap;
 
 use super::choices::WordChoice;
@@ -62,11 +62,6 @@ const OTHERS: [&str; 20] = [
 /// A log may have a different text in each row, and those are not worth remembering.
 const MOST_REMEMBERED: usize = 1_000;
 
-/// `Time (ms)` as `timems`.
-pub(super) fn squeezed(text: &str) -> String {
-    text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
-}
-
 /// The action that `word` is known for, and whether it is the name of the call that locks.
 fn known(word: &str) -> Option<(Action, bool)> {
     let listed = |word: &str| {
@@ -83,7 +78,8 @@ fn known(word: &str) -> Option<(Action, bool)> {
     };
     let failed_call = || {
         let rest = word.strip_prefix("acquire").or(word.strip_prefix("request"))?;
-        listed(if rest == "failed" { "withdraw" } else { rest }).filter(|it| it.0 == Withdraw)
+        let is_failure = rest == "failed" || listed(rest).is_some_and(|it| it.0 == Withdraw);
+        is_failure.then_some((Withdraw, false))
     };
     listed(word).or_else(|| OBJECTS.iter().find_map(beside_object)).or_else(failed_call)
 }

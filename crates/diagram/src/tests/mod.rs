@@ -6,8 +6,10 @@ use mutexlab_harness::trace::{Cause, Step, TracedMessage};
 use mutexlab_harness::{Finding, Network, Time, Verdict};
 use serde_json::json;
 
+use super::history::History;
 use super::journey::Fate;
 use super::status::Condition;
+use super::story::Story;
 use super::words::wordings;
 use super::*;
 
@@ -49,8 +51,7 @@ fn message(from: NodeId, to: usize, text: &str, content: serde_json::Value) -> T
 }
 
 fn with_scene<T>(trace: &Trace, look: impl FnOnce(Scene) -> T) -> T {
-    let diagram = Diagram::new(trace).unwrap();
-    look(Scene::for_figure(&diagram))
+    look(Scene::for_figure(&Account::of(trace)))
 }
 
 fn timed(mut trace: Trace, millis: &[u64]) -> Trace {
@@ -145,8 +146,23 @@ fn only_a_real_overlap_is_marked() {
     let mut together = trace(2, &[enter(0), enter(1)]);
     let (nodes, story) = (NodeId::all(2).collect(), "both".to_owned());
     together.finding = Some(Finding::new(Verdict::Unsafe, nodes, story));
-    assert_eq!(with_scene(&together, |scene| scene.overlaps().len()), 1);
+    assert_eq!(with_scene(&together, |scene| scene.overlaps.len()), 1);
     assert_eq!(Diagram::new(&together).unwrap().svg().matches(">unsafe<").count(), 2);
+}
+
+#[test]
+fn an_entrant_overlaps_each_holder_that_has_neither_left_nor_crashed() {
+    let rows: [Row; 7] = [
+        (0, Request, Inside, &[]),
+        (1, Request, Inside, &[]),
+        (0, Pause, Inside, &[]),
+        (2, Request, Inside, &[]),
+        (1, Release, Idle, &[]),
+        (0, Crash, Idle, &[]),
+        (1, Request, Inside, &[]),
+    ];
+    let overlaps = trace(3, &rows).overlaps().map(|it| [it.holder.steps, it.entrant.steps]);
+    assert_eq!(Vec::from_iter(overlaps), [[0..5, 1..4], [0..5, 3..7], [1..4, 3..7], [3..7, 6..7]]);
 }
 
 #[test]
