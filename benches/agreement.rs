@@ -1,4 +1,4 @@
-//! Whether the two engines agree at `compare`'s default settings, given the same seed and entries.
+//! Whether the simulator and the threads agree at `compare`'s defaults, given the same seed and entries.
 //!
 //! They should count the same messages to within a hundredth, since an idle token makes more or
 //! fewer hops in real time. Their median synchronization delays should be within a tenth of each

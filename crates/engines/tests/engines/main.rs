@@ -1,4 +1,4 @@
-//! What both engines do with workloads, networks, faults and broken locks, and what they measure.
+//! What the simulator and the threads do with workloads, networks, faults and broken locks.
 //!
 //! Unless a test says otherwise, the delay T is 1 ms and a critical section lasts 5 ms.
 

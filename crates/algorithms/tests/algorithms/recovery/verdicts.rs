@@ -1,4 +1,4 @@
-//! Who survives what, on both engines. Nothing here is timed.
+//! Who survives what, in the simulator and on threads. Nothing here is timed.
 
 use std::thread;
 
