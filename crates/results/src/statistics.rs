@@ -54,7 +54,7 @@ pub(crate) fn mean(samples: &[f64]) -> Option<f64> {
 
 /// `value` to seven significant digits, which keeps files short.
 pub(crate) fn rounded(value: f64) -> f64 {
-    format!("{value:.6e}").parse().expect("a printed number parses")
+    mutexlab_text::figure::significant(value, 7)
 }
 
 /// The 97.5% point of Student's t. Rounding drops the digits in which maths libraries differ.

@@ -16,6 +16,11 @@ pub fn is_zero(printed: &str) -> bool {
     !printed.contains(|digit| ('1'..='9').contains(&digit))
 }
 
+/// `value`, rounded to `digits` significant digits.
+pub fn significant(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits - 1).parse().expect("a printed number reads back")
+}
+
 /// The power of ten of the first digit of `value`, once rounded to `digits` digits.
 pub fn magnitude(value: f64, digits: usize) -> i32 {
     let printed = format!("{value:.*e}", digits - 1);

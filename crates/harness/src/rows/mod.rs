@@ -29,7 +29,6 @@ pub struct Measurement {
     /// How many messages of each kind were sent, by name.
     pub messages_by_kind: Vec<(String, u64)>,
     /// The same for each entry, counted as `messages_per_entry` is.
-    #[serde(default)]
     pub messages_per_entry_by_kind: Vec<(String, f64)>,
     /// Figures for each process; empty above [`MAX_PROCESSES_LISTED`].
     pub by_node: Vec<Part>,

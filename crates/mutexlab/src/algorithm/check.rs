@@ -8,9 +8,10 @@ use mutexlab_harness::setting::{Detector, Load, Setting};
 use mutexlab_harness::trace::Trace;
 use mutexlab_harness::{BadInput, Verdict};
 use mutexlab_programs::Program;
+use mutexlab_results::compare_command;
 
 use super::Algorithm;
-use crate::experiment::{Key, compare_command};
+use crate::experiment::Key;
 
 impl Algorithm {
     /// Searches exhaustively, plays random schedules and simulates at saturation, up to the first

@@ -1,10 +1,9 @@
 //! `mutexlab audit`
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use mutexlab_audit::{ColumnChoice, Log, Patterns, Reading, Tolerance, WordChoice, audit, page};
-use mutexlab_harness::{Error, Time, Verdict, refuse};
+use mutexlab_harness::{Error, Time, Verdict};
 
 use super::output::{self, Format};
 
@@ -91,7 +90,7 @@ pub fn run(args: &Args) -> Result<Verdict, Error> {
     let log = Log::read(&args.logs, &reading)?;
     let audit = audit(&log, Tolerance { skew: args.skew, stuck_after: args.stuck_after })?;
     if let Some(folder) = &args.out {
-        save(&page(&log, &audit), folder, args.overwrite)?;
+        output::save(&[(folder.join(PAGE), page(&log, &audit))], args.overwrite)?;
     }
     output::print(&match args.format {
         Format::Table => audit.to_table(),
@@ -102,13 +101,4 @@ pub fn run(args: &Args) -> Result<Verdict, Error> {
         output::note(format_args!("The drawing is in {}.", folder.join(PAGE).display()));
     }
     Ok(audit.verdict())
-}
-
-fn save(page: &str, folder: &Path, overwrite: bool) -> Result<(), Error> {
-    let path = folder.join(PAGE);
-    if !overwrite && path.exists() && !fs::read(&path).is_ok_and(|old| old == page.as_bytes()) {
-        refuse!("{} is there already; give another --out, or add --overwrite", path.display());
-    }
-    let written = fs::create_dir_all(folder).and_then(|()| fs::write(&path, page));
-    written.map_err(|error| Error::unwritable(folder, error, "give another --out"))
 }

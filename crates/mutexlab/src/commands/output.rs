@@ -67,12 +67,19 @@ pub fn new_folder(command: &str) -> Result<PathBuf, Error> {
     }
 }
 
-/// Refuses to put `bytes` in place of a file that holds anything else.
-pub fn protect(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    if path.exists() && !fs::read(path).is_ok_and(|old| old == bytes) {
-        refuse!("{} is there already; give another --out, or add --overwrite", path.display());
+/// Writes `files`, and the folders that they need. Without `overwrite`, it writes none if one
+/// would take the place of a file that holds anything else.
+pub fn save(files: &[(PathBuf, impl AsRef<[u8]>)], overwrite: bool) -> Result<(), Error> {
+    for (path, bytes) in files {
+        if !overwrite && path.exists() && !fs::read(path).is_ok_and(|old| old == bytes.as_ref()) {
+            refuse!("{} is there already; give another --out, or add --overwrite", path.display());
+        }
     }
-    Ok(())
+    files.iter().try_for_each(|(path, bytes)| {
+        let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+        let written = folder.and_then(|()| fs::write(path, bytes));
+        written.map_err(|error| Error::unwritable(path, error, "give another --out"))
+    })
 }
 
 /// The files in `folder` whose names show that mutexlab wrote them.

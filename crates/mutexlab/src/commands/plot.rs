@@ -1,6 +1,5 @@
 //! `mutexlab plot`
 
-use std::fs;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
@@ -80,17 +79,11 @@ pub fn run(args: &Args) -> Result<Verdict, Error> {
         refuse!("{folder} holds only shard {shard}; join the shards with `report` first");
     }
     let (file, notes) = figure.draw(results, format)?;
-    let out = &args.out;
-    if !args.overwrite {
-        output::protect(out, &file)?;
-    }
-    let written =
-        out.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(out, file));
-    written.map_err(|error| Error::unwritable(out, error, "give another --out"))?;
+    output::save(&[(args.out.clone(), file)], args.overwrite)?;
     for note in notes {
         output::note(format_args!("For the caption: {note}"));
     }
-    output::note(format_args!("The figure is in {}.", out.display()));
+    output::note(format_args!("The figure is in {}.", args.out.display()));
     Ok(Verdict::Ok)
 }
 

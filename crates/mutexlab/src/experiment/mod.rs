@@ -17,6 +17,5 @@ mod write;
 
 pub use flags::Flags;
 pub use mutexlab_results::keys::Key;
-pub use repeat::compare_command;
 pub use resolve::{Case, Experiment};
 pub use run::Run;

@@ -2,6 +2,7 @@
 
 use mutexlab_harness::{BadInput, Time, bad_input, refuse};
 use mutexlab_results::keys::{Shape, count};
+use mutexlab_text::figure::significant;
 
 const MAX_POINTS: usize = 1_000;
 
@@ -36,13 +37,11 @@ pub fn expand(text: &str, shape: Shape) -> Result<Vec<String>, BadInput> {
         refuse!("`{text}` runs backwards; put the lower end first");
     }
 
-    let combinations = |least| match amount.trim().parse::<usize>() {
-        Ok(combinations) if (least..=MAX_POINTS).contains(&combinations) => Ok(combinations),
+    let points = |least| match amount.trim().parse::<usize>() {
+        Ok(points) if (least..=MAX_POINTS).contains(&points) => Ok(points),
         _ => Err(bad_input!("`{text}` needs from {least} to {MAX_POINTS} points")),
     };
-    let shares = |combinations: usize| {
-        (0..combinations).map(move |combination| combination as f64 / (combinations - 1) as f64)
-    };
+    let shares = |points: usize| (0..points).map(move |point| point as f64 / (points - 1) as f64);
     let values: Vec<f64> = match spacing.trim() {
         "step" => {
             let step = unit.read(amount)?;
@@ -53,26 +52,21 @@ pub fn expand(text: &str, shape: Shape) -> Result<Vec<String>, BadInput> {
                     "`{text}` has more than {MAX_POINTS} points; take a larger step, or use :log="
                 );
             }
-            (0..=steps as usize).map(|combination| from + step * combination as f64).collect()
+            (0..=steps as usize).map(|point| from + step * point as f64).collect()
         }
-        "points" => shares(combinations(2)?).map(|share| from + (to - from) * share).collect(),
+        "points" => shares(points(2)?).map(|share| from + (to - from) * share).collect(),
         "log" if from == 0.0 => refuse!("a log range cannot start at 0; list 0 beside the range"),
         "log" => {
             let between = |share: f64| match from * libm::pow(to / from, share) {
                 value if unit == Unit::Count => value,
-                value => to_digits(value, 3),
+                value => significant(value, 3),
             };
-            let inner =
-                shares(combinations(2)?).filter(|&share| share > 0.0 && share < 1.0).map(between);
+            let inner = shares(points(2)?).filter(|&share| share > 0.0 && share < 1.0).map(between);
             [from].into_iter().chain(inner).chain([to]).collect()
         }
         other => refuse!("a range has no `{other}`; space it with step=, points= or log="),
     };
     Ok(values.into_iter().map(|value| format!("{prefix}{}", unit.write(value))).collect())
-}
-
-fn to_digits(value: f64, digits: usize) -> f64 {
-    format!("{value:.*e}", digits - 1).parse().expect("a printed number reads back")
 }
 
 impl Unit {
@@ -92,7 +86,7 @@ impl Unit {
         match self {
             Self::Count => format!("{:.0}", value.round()),
             Self::Time => Time::from_nanos(value.round() as u64).to_string(),
-            Self::Rate => format!("{}/s", to_digits(value, 9)),
+            Self::Rate => format!("{}/s", significant(value, 9)),
         }
     }
 }

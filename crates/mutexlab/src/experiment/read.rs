@@ -4,6 +4,7 @@ use std::path::Path;
 
 use mutexlab_harness::{BadInput, Error, bad_input, names, refuse};
 use mutexlab_results::keys::{Key, Shape};
+use mutexlab_text::file::{line_starts, read_text};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -16,15 +17,13 @@ type Name<'a> = Spanned<std::borrow::Cow<'a, str>>;
 type Value<'a> = Spanned<DeValue<'a>>;
 
 pub fn read(path: &Path) -> Result<Definition, Error> {
-    let text = mutexlab_text::file::read_text(path, MOST_MEGABYTES)
-        .map_err(|error| error.within(path.display()))?;
+    let text = read_text(path, MOST_MEGABYTES).map_err(|error| error.within(path.display()))?;
     Ok(parse(&text, path)?)
 }
 
 /// Reads the `text` of the file at `path`, beside which any latency matrix or program is looked for.
 pub fn parse(text: &str, path: &Path) -> Result<Definition, BadInput> {
-    let line_starts = text.match_indices('\n').map(|(offset, _)| offset + 1).collect();
-    let file = File { path, line_starts };
+    let file = File { path, line_starts: line_starts(text).collect() };
     let table = DeTable::parse(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         let line = text.lines().nth(file.line_of(offset) - 1).unwrap_or_default().trim();
@@ -42,13 +41,12 @@ pub fn parse(text: &str, path: &Path) -> Result<Definition, BadInput> {
 
 struct File<'a> {
     path: &'a Path,
-    /// Where each line after the first begins.
     line_starts: Vec<usize>,
 }
 
 impl File<'_> {
     fn line_of(&self, offset: usize) -> usize {
-        self.line_starts.partition_point(|&start| start <= offset) + 1
+        self.line_starts.partition_point(|&start| start <= offset)
     }
 
     fn place(&self, offset: usize) -> String {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-pub use mutexlab_results::compare_command;
+use mutexlab_results::compare_command;
 use mutexlab_results::keys::{Factor, Key};
 
 use super::regions::is_inline;

@@ -31,7 +31,7 @@ impl<'de> Visitor<'de> for UniqueKeys {
         let mut keys = HashSet::new();
         while let Some(key) = object.next_key::<String>()? {
             if let Some(key) = keys.replace(key) {
-                return Err(A::Error::custom(format!("`{key}` is given twice; remove the one")));
+                return Err(A::Error::custom(format!("`{key}` is given twice; keep one")));
             }
             object.next_value::<Self>()?;
         }

@@ -79,14 +79,13 @@ pub(super) fn fault_matrices<'a>(sweep: &Sweep<'a>) -> Vec<Grid<'a>> {
 /// Each figure in real time, with the simulator's beside it.
 pub(super) fn engines(sweeps: &[Sweep]) -> Vec<Grid<'static>> {
     let engine_pairs = engine_pairs(sweeps);
-    let rows: Vec<&SettingRow> =
-        engine_pairs.iter().map(|[threads, _]| &threads.summary.row).collect();
+    let rows: Vec<&SettingRow> = engine_pairs.iter().map(|[real, _]| &real.summary.row).collect();
     let factors =
         Some(varying(&rows)).filter(|f| !f.is_empty()).unwrap_or(vec![Factor::Nodes, Factor::Load]);
     let factors =
         Vec::from_iter([Factor::Engine].into_iter().chain(factors).collect::<IndexSet<_>>());
-    let cell = |[threads, sim]: &[&Candidate; 2], metric| {
-        let (Some(real), Some(ideal)) = (threads.summary.value(metric), sim.summary.value(metric))
+    let cell = |[real, sim]: &[&Candidate; 2], metric| {
+        let (Some(real), Some(ideal)) = (real.summary.value(metric), sim.summary.value(metric))
         else {
             return GridCell::text("–");
         };
@@ -111,8 +110,7 @@ pub(super) fn engines(sweeps: &[Sweep]) -> Vec<Grid<'static>> {
             .map(|m| Heading::of(m, &engine_pairs[0][0].summary.row).to_string());
         Grid { caption: capitalized(&conditions), headings: headings(titles), rows: rows.collect() }
     };
-    let groups =
-        group_by(&engine_pairs, |[threads, _]| factor::describe(&factors, &threads.summary.row));
+    let groups = group_by(&engine_pairs, |[real, _]| factor::describe(&factors, &real.summary.row));
     groups.into_iter().map(grid).collect()
 }
 

@@ -6,8 +6,7 @@ mod run;
 mod simulate;
 pub(super) mod source;
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use mutexlab_diagram::{Diagram, Source, transcript};
 use mutexlab_harness::{Error, Verdict};
@@ -84,17 +83,6 @@ fn save(run: &Run, args: &Args) -> Result<String, Error> {
         ("shiviz.log", diagram.shiviz()),
         ("trace.scenario", run.scenario.clone()),
     ];
-    if !args.overwrite {
-        for (name, text) in &files {
-            output::protect(&folder.join(name), text.as_bytes())?;
-        }
-    }
-    write(&folder, &files)
-        .map_err(|error| Error::unwritable(&folder, error, "give another --out, or --no-save"))?;
+    output::save(&files.map(|(name, text)| (folder.join(name), text)), args.overwrite)?;
     Ok(format!("Diagrams are in {}; open {PAGE} there.", folder.display()))
-}
-
-fn write(folder: &Path, files: &[(&str, String)]) -> std::io::Result<()> {
-    fs::create_dir_all(folder)?;
-    files.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))
 }
