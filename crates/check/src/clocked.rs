@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use mutexlab_core::{NodeId, Phase, Timer, TimerChange};
 use mutexlab_harness::Time;
+use mutexlab_harness::faults::Link;
 use mutexlab_harness::random::{Purpose, Stream};
 use mutexlab_harness::setting::Setting;
 use mutexlab_harness::trace::Action;
@@ -122,7 +123,7 @@ pub(crate) fn play_on(
             event;
         let was_inside = world.phase(node) == Phase::Inside;
         let outcome = world.apply(match event {
-            Event::Arrival { from, to } => world.arrival((to, world.inbox(to).link(from).start)),
+            Event::Arrival { from, to } => world.arrival(world.head_of(Link { from, to })),
             Event::Release(_) => Action::Release(node),
             Event::Timeout(_, timer) => Action::Timer(node, timer),
         });

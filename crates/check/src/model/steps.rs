@@ -32,9 +32,7 @@ impl<O: Observer> World<'_, O> {
     pub fn apply(&mut self, action: Next) -> Result<(), ProcessMisuse> {
         match action {
             Action::Deliver(place) => self.deliver(place),
-            Action::Hear(Link { from, to }, Notice::Down | Notice::Up) => {
-                self.deliver((to, self.inbox(to).link(from).start))
-            }
+            Action::Hear(link, Notice::Down | Notice::Up) => self.deliver(self.head_of(link)),
             Action::Lose(place) => {
                 self.lose(place);
                 Ok(())
@@ -62,6 +60,11 @@ impl<O: Observer> World<'_, O> {
             .chain(disruptions(processes, sides))
             .filter(|action| self.offers(action))
             .collect()
+    }
+
+    /// Where the first envelope on a link is. There must be one.
+    pub fn head_of(&self, Link { from, to }: Link) -> InboxPosition {
+        (to, self.inbox(to).link(from).start)
     }
 
     /// The step by which the envelope at `place` arrives.

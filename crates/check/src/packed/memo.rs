@@ -239,8 +239,7 @@ impl<'a> Memo<'a> {
         input: InputId,
         inbox: u32,
     ) -> Option<&'b [Word]> {
-        next.copy_from_slice(state);
-        next[node.index()] = state[node.index()].with_inbox(inbox);
+        copy_with_inbox(state, next, node, inbox);
         self.step(next, node, input).is_ok().then_some(next)
     }
 
@@ -254,9 +253,15 @@ impl<'a> Memo<'a> {
         input: InputId,
         inbox: u32,
     ) -> Option<&'b [Word]> {
-        next.copy_from_slice(state);
-        next[node.index()] = state[node.index()].with_inbox(inbox);
+        copy_with_inbox(state, next, node, inbox);
         (!self.faults.hear(next, node, input) || self.step(next, node, input).is_ok())
             .then_some(next)
     }
+}
+
+/// Makes `next` the same as `state`, except that `node` has `inbox`.
+#[inline(always)]
+fn copy_with_inbox(state: &[Word], next: &mut [Word], node: NodeId, inbox: u32) {
+    next.copy_from_slice(state);
+    next[node.index()] = state[node.index()].with_inbox(inbox);
 }

@@ -51,8 +51,8 @@ impl Interpreter<'_> {
         }
     }
 
-    fn what_is_ahead(&self, Link { from, to }: Link) -> BadInput {
-        let first = self.world.arrival((to, self.world.inbox(to).link(from).start));
+    fn what_is_ahead(&self, link: Link) -> BadInput {
+        let first = self.world.arrival(self.world.head_of(link));
         let is_fifo = self.world.setup.network == Network::Fifo;
         let rule = if is_fifo { "the link is FIFO" } else { "notices keep their place" };
         bad_input!("{rule}, so `{}` comes first", self.line(first))
