@@ -87,7 +87,6 @@ impl MutexAlgorithm for RicartAgrawala {
         out.broadcast(Message::Request(self.clock));
     }
 
-    #[inline(always)]
     fn on_message(&mut self, from: NodeId, message: Message, out: &mut Outbox<Message>) {
         match message {
             Message::Request(theirs) => {

@@ -236,6 +236,7 @@ impl<A: MutexAlgorithm> Process<A> {
     ///
     /// If the caller requests while the node is not idle, releases while it is not inside, or
     /// withdraws while it is not waiting.
+    #[inline]
     pub fn step(
         &mut self,
         input: Input<A::Message>,

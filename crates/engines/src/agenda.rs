@@ -50,24 +50,13 @@ impl<T> Agenda<T> {
         self.heap.peek().map_or(Time::NEVER, |due| due.at)
     }
 
-    /// What ranks between early and late comes before the first item only if it is due before this.
-    #[inline]
-    pub fn precedes_from(&self) -> Time {
-        let is_late = |due: &Due<T>| due.order >> 62 == Rank::Late as u64;
-        self.heap.peek().map_or(Time::NEVER, |due| due.at + Time::from_nanos(is_late(due).into()))
-    }
-
     #[inline]
     pub fn pop(&mut self) -> Option<(Time, T)> {
         self.heap.pop().map(|due| (due.at, due.item))
     }
 
-    pub fn len(&self) -> usize {
-        self.heap.len()
-    }
-
     /// Every item with its time, in no order.
-    pub fn items(&self) -> impl Iterator<Item = (Time, &T)> {
+    pub fn items(&self) -> impl ExactSizeIterator<Item = (Time, &T)> {
         self.heap.iter().map(|due| (due.at, &due.item))
     }
 

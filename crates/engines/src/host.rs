@@ -3,6 +3,7 @@
 use mutexlab_harness::Time;
 
 use crate::cluster::Cluster;
+use crate::queue::Queue;
 use crate::run::Run;
 use crate::task::{Packet, Task};
 
@@ -11,13 +12,9 @@ pub trait Host {
     /// The time of the step in hand.
     fn now(&self) -> Time;
 
-    /// Hands `packet`, whose message is in `cluster`, to its receiver's driver at `at`.
-    fn post(&mut self, at: Time, packet: Packet, cluster: &mut dyn Cluster);
-
-    /// Posts a copy of `packet` to each of its receivers, with one of `delays` for each.
-    fn post_each(&mut self, delays: &[Time], packet: Packet, cluster: &mut dyn Cluster) {
-        packet.spread(self.now(), delays).for_each(|(at, copy)| self.post(at, copy, cluster));
-    }
+    /// Takes what is `in_flight` to the drivers of its receivers, unless there is only one driver.
+    /// The messages are in `cluster`.
+    fn dispatch(&mut self, in_flight: &mut Queue<Packet>, cluster: &mut dyn Cluster);
 
     /// Hands `task` to its node's driver at `at`, or at once if that is past. It comes before any
     /// message that is due then.

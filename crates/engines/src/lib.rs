@@ -13,8 +13,10 @@ mod faults;
 mod host;
 mod launch;
 mod measure;
+mod network;
 #[cfg(feature = "processes")]
 pub mod processes;
+mod queue;
 mod run;
 mod sim;
 mod spec;

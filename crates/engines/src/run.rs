@@ -85,6 +85,11 @@ impl<'a> Run<'a> {
         wake.or_else(|| self.injector.as_mut()?.take_task())
     }
 
+    #[inline(always)]
+    pub fn has_tasks(&self) -> bool {
+        self.workload.has_wakes() || self.injector.as_ref().is_some_and(|it| it.has_tasks())
+    }
+
     /// Begins the run for `process`.
     pub fn start(&mut self, process: NodeId, is_server: bool, now: Time) -> Vec<Effect> {
         match &mut self.injector {
@@ -102,7 +107,7 @@ impl<'a> Run<'a> {
 
     /// The lock that `node` asks for now, and what it asks of it, if it asks. A read is handed to
     /// every lock as one, and a lock that does not share takes it as exclusive.
-    #[inline]
+    #[inline(always)]
     pub fn request(&mut self, node: NodeId, now: Time) -> Option<(Resource, Request)> {
         let Arrival { resource, request, arose } = self.workload.request(node, now)?;
         self.record(now, Event::Request { node, resource, request, arose });
@@ -113,7 +118,7 @@ impl<'a> Run<'a> {
     }
 
     /// `node` enters. Returns when it is to leave.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&mut self, node: NodeId, fence: Option<u64>, now: Time) -> Time {
         self.record(now, Event::Enter { node, fence });
         now + self.workload.entered(node)

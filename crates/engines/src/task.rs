@@ -33,32 +33,21 @@ pub struct MessageId(pub u32);
 pub struct Packet {
     pub from: NodeId,
     pub to: NodeId,
-    /// How many processes are to get it, from `to` on. Only a plain packet can have several.
+    /// How many processes are to get it, from `to` on. One that has an incarnation or a cost has one.
     pub receivers: u32,
     pub resource: Resource,
     pub message: MessageId,
-    pub handling: Handling,
-    /// The receiver's incarnation when the message was sent, unless the packet is plain.
-    pub incarnation: Incarnation,
-}
-
-/// What must happen when a packet arrives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Handling {
-    /// Its receiver takes a step. No fault, cost or trace concerns it.
-    Plain,
-    /// It may be lost or held, it may cost its receiver time, and it is traced.
-    Checked,
-    /// The same, but the time has been spent.
-    Paid,
+    /// The receiver's when the message was sent, if a fault or a trace concerns the packet.
+    pub incarnation: Option<Incarnation>,
+    /// Whether its receiver has yet to spend the time that it costs.
+    pub is_unpaid: bool,
 }
 
 impl Packet {
-    /// A plain packet for one receiver.
-    #[inline]
-    pub fn new(from: NodeId, to: NodeId, resource: Resource, message: MessageId) -> Self {
-        let (handling, incarnation) = (Handling::Plain, Incarnation::default());
-        Self { from, to, receivers: 1, resource, message, handling, incarnation }
+    #[inline(always)]
+    pub fn new(from: NodeId, to: Range<u32>, resource: Resource, message: MessageId) -> Self {
+        let (receivers, to) = (to.end - to.start, NodeId::new(to.start as usize));
+        Self { from, to, receivers, resource, message, incarnation: None, is_unpaid: false }
     }
 
     #[inline]

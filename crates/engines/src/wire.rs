@@ -126,6 +126,7 @@ impl Wire {
     }
 
     /// Queues work that takes `cost` at `process`, and says when it will be done.
+    #[inline(always)]
     pub fn spend(&mut self, process: NodeId, cost: Time, now: Time) -> Time {
         if cost == Time::ZERO {
             return now;

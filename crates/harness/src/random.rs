@@ -33,6 +33,23 @@ pub enum Purpose {
     Mode,
 }
 
+/// The streams for one purpose of one node.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Streams(u64);
+
+impl Streams {
+    #[inline]
+    pub fn new(seed: u64, purpose: Purpose, node: NodeId) -> Self {
+        let scrambled = |seed| Xoshiro256PlusPlus::seed_from_u64(seed).next_u64();
+        Self(scrambled(scrambled(seed) ^ ((node.index() as u64) << 8 | purpose as u64)))
+    }
+
+    #[inline]
+    pub fn nth(self, index: u64) -> Stream {
+        Stream(Xoshiro256PlusPlus::seed_from_u64(self.0 ^ index))
+    }
+}
+
 /// A stream of random numbers.
 #[derive(Clone, Debug)]
 pub struct Stream(Xoshiro256PlusPlus);
@@ -44,11 +61,7 @@ impl Stream {
     /// and a million nodes need no stored generators.
     #[inline]
     pub fn new(seed: u64, purpose: Purpose, node: NodeId, index: u64) -> Self {
-        let seeded = Xoshiro256PlusPlus::seed_from_u64;
-        let owner = (node.index() as u64) << 8 | purpose as u64;
-        Self(
-            [owner, index].iter().fold(seeded(seed), |mut rng, part| seeded(rng.next_u64() ^ part)),
-        )
+        Streams::new(seed, purpose, node).nth(index)
     }
 
     /// A whole number from 0 up to, but not including, `bound`.

@@ -12,13 +12,14 @@ use std::fmt::Debug;
 use std::hash::Hasher;
 use std::ops::Range;
 
-use mutexlab_core::{Addressing, Aside, Input, Misuse, NodeId, Phase, TimerChange, View};
+use mutexlab_core::{Aside, Input, Misuse, NodeId, Phase, TimerChange, View};
 use mutexlab_harness::Time;
 use mutexlab_harness::monitor::Resource;
 use mutexlab_harness::trace::TracedMessage;
 
 pub use self::typed::erase;
-use crate::task::{MessageId, Packet};
+use crate::network::Network;
+use crate::task::MessageId;
 
 /// A message on its way from one cluster to another.
 pub type Parcel = Box<dyn Any + Send>;
@@ -33,16 +34,25 @@ pub trait Cluster: Any + Send {
     /// Adds copies of some processes of `other`, which must be of the same algorithm.
     fn append(&mut self, other: &dyn Cluster, slots: Range<usize>);
 
-    /// Takes a step, and replaces `effects` with the step's own.
-    fn step(&mut self, slot: usize, input: Input<MessageId>, effects: &mut Effects);
-    /// Delivers one plain packet after another while they are due `before` a time, up to the first
-    /// step that has effects. A packet is left with the receivers that are still to get it.
+    /// Takes a step of the lock `resource`, sends its messages, and replaces `effects` with its own.
+    fn step(
+        &mut self,
+        slot: usize,
+        resource: Resource,
+        input: Input<MessageId>,
+        network: &mut Network<'_>,
+        now: Time,
+        effects: &mut Effects,
+    );
+    /// Takes such a step for one packet after another that is due before `limit`, until a packet or a
+    /// step needs the driver, or `most` steps have been taken. The first packet must not need it.
     ///
-    /// Most steps only change a process, so many can be taken in one call.
+    /// Most steps only send, so many can be taken in one call.
     fn deliver(
         &mut self,
-        packets: &mut [(Time, Packet)],
-        before: Time,
+        network: &mut Network<'_>,
+        limit: Time,
+        most: usize,
         slots: Slots,
         effects: &mut Effects,
     ) -> Delivered;
@@ -94,33 +104,20 @@ impl Slots {
 
 /// How far [`Cluster::deliver`] came.
 pub struct Delivered {
-    /// How many packets have reached all their receivers.
-    pub packets: usize,
     pub steps: usize,
     /// The time of the last step.
     pub at: Time,
-    /// Who took that step, if it had effects. Otherwise the effects have been left alone.
+    /// Who took that step, if it needs the driver. Otherwise the effects have been left alone.
     pub effects_of: Option<(NodeId, Resource)>,
 }
 
 /// What one step asks of its driver.
 #[derive(Default)]
 pub struct Effects {
-    pub sent: Vec<Sent>,
     /// Whether the step did anything but send. If not, the fields below are those of an earlier step.
     pub is_eventful: bool,
     pub misuse: Option<Box<Misuse>>,
     pub entered: bool,
     pub fence: Option<u64>,
     pub timers: Vec<TimerChange>,
-}
-
-/// One message, with a copy for each of some processes with consecutive ids.
-#[derive(Clone)]
-pub struct Sent {
-    pub receivers: Range<u32>,
-    pub addressing: Addressing,
-    pub id: MessageId,
-    pub kind: &'static str,
-    pub bytes: usize,
 }

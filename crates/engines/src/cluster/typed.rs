@@ -10,12 +10,13 @@ use mutexlab_core::{
     Process, View,
 };
 use mutexlab_harness::Time;
-use mutexlab_harness::monitor::encoded_size;
+use mutexlab_harness::monitor::{Resource, encoded_size};
 use mutexlab_harness::trace::{TracedMessage, view_of};
 
 use super::store::Store;
-use super::{Cluster, Delivered, Effects, Parcel, Sent, Slots};
-use crate::task::{Handling, MessageId, Packet};
+use super::{Cluster, Delivered, Effects, Parcel, Slots};
+use crate::network::{Label, Network};
+use crate::task::{MessageId, Packet};
 
 const MOST_SPARE_PARCELS: usize = 256;
 const ONE_ALGORITHM: &str = "a run has one algorithm";
@@ -43,21 +44,25 @@ impl<A: MutexAlgorithm> Typed<A> {
         &(cluster as &dyn Any).downcast_ref::<Self>().expect(ONE_ALGORITHM).processes
     }
 
-    /// Moves the step that is in the outbox to `effects`.
-    #[inline(never)]
-    fn report(&mut self, result: Result<(), Box<Misuse>>, effects: &mut Effects) {
-        let Self { out, messages, .. } = self;
-        effects.is_eventful = result.is_err() || out.is_eventful();
-        if effects.is_eventful {
-            (effects.misuse, effects.entered) = (result.err(), out.entered());
-            effects.fence = out.fence();
-            out.timers().clone_into(&mut effects.timers);
+    /// Sends the messages that are in the outbox.
+    #[inline(always)]
+    fn send(&mut self, resource: Resource, network: &mut Network<'_>, now: Time) {
+        let from = self.out.me();
+        for Outgoing { receivers, addressing, message } in self.out.drain_outgoing() {
+            let label = Label { addressing, kind: message.kind(), bytes: encoded_size(&message) };
+            let id = self.messages.add(message, receivers.end - receivers.start);
+            network.send(now, Packet::new(from, receivers, resource, id), label);
         }
-        effects.sent.clear();
-        for Outgoing { receivers, addressing, message } in out.drain_outgoing() {
-            let (kind, bytes) = (message.kind(), encoded_size(&message));
-            let id = messages.add(message, receivers.end - receivers.start);
-            effects.sent.push(Sent { receivers, addressing, id, kind, bytes });
+    }
+
+    /// Copies the rest of the step that is in the outbox to `effects`.
+    #[inline(always)]
+    fn report(&self, result: Result<(), Box<Misuse>>, effects: &mut Effects) {
+        effects.is_eventful = result.is_err() || self.out.is_eventful();
+        if effects.is_eventful {
+            (effects.misuse, effects.entered) = (result.err(), self.out.entered());
+            effects.fence = self.out.fence();
+            self.out.timers().clone_into(&mut effects.timers);
         }
     }
 }
@@ -76,48 +81,71 @@ impl<A: MutexAlgorithm> Cluster for Typed<A> {
         self.processes.extend_from_slice(&Self::processes_of(other)[slots]);
     }
 
-    fn step(&mut self, slot: usize, input: Input<MessageId>, effects: &mut Effects) {
+    fn step(
+        &mut self,
+        slot: usize,
+        resource: Resource,
+        input: Input<MessageId>,
+        network: &mut Network<'_>,
+        now: Time,
+        effects: &mut Effects,
+    ) {
         let input = input.map(|id| self.messages.take(id));
         let result = self.processes[slot].step(input, &mut self.out);
+        if result.is_ok() && self.out.has_outgoing() {
+            self.send(resource, network, now);
+        }
         self.report(result.map_err(Box::new), effects);
     }
 
     fn deliver(
         &mut self,
-        packets: &mut [(Time, Packet)],
-        before: Time,
+        network: &mut Network<'_>,
+        limit: Time,
+        most: usize,
         slots: Slots,
         effects: &mut Effects,
     ) -> Delivered {
-        let Self { processes, out, messages, .. } = self;
-        let (mut whole, mut steps, mut now) = (0, 0, Time::ZERO);
-        for (at, packet) in packets {
-            if *at >= before || packet.handling != Handling::Plain {
-                break;
-            }
-            now = *at;
-            let Packet { from, to, resource, message: id, .. } = *packet;
+        let (mut steps, mut now) = (0, Time::ZERO);
+        while steps < most
+            && let Some((at, first)) = network.in_flight.first_before(limit)
+            && first.incarnation.is_none()
+        {
+            let Self { processes, out, messages, .. } = self;
+            let packet @ Packet { from, to, resource, message, .. } = *first;
             let slot = slots.of(to, resource);
+            now = *at;
             let result = if packet.receivers == 1 {
-                (whole, steps) = (whole + 1, steps + 1);
-                processes[slot].receive(from, messages.take(id), out)
+                network.in_flight.remove_first();
+                steps += 1;
+                if packet.is_unpaid {
+                    network.charge(now, packet);
+                    continue;
+                }
+                processes[slot].receive(from, messages.take(message), out)
             } else {
                 let receivers = &mut processes[slot..][..packet.receivers as usize];
                 let (reached, result) =
-                    Process::receive_in_turn(receivers, from, messages.get(id), out);
-                messages.discard(id, reached as u32);
-                packet.to = NodeId::new(to.index() + reached);
-                packet.receivers -= reached as u32;
-                (whole, steps) = (whole + usize::from(packet.receivers == 0), steps + reached);
+                    Process::receive_in_turn(receivers, from, messages.get(message), out);
+                messages.discard(message, reached as u32);
+                first.split_off(reached as u32);
+                if first.receivers == 0 {
+                    network.in_flight.remove_first();
+                }
+                steps += reached;
                 result
             };
-            if result.is_err() || out.is_eventful() || out.has_outgoing() {
-                let effects_of = Some((out.me(), packet.resource));
+            let mut needs_driver = result.is_err() || out.is_eventful();
+            if result.is_ok() && out.has_outgoing() {
+                self.send(resource, network, now);
+                needs_driver |= !network.unrouted.is_empty();
+            }
+            if needs_driver {
                 self.report(result, effects);
-                return Delivered { packets: whole, steps, at: now, effects_of };
+                return Delivered { steps, at: now, effects_of: Some((self.out.me(), resource)) };
             }
         }
-        Delivered { packets: whole, steps, at: now, effects_of: None }
+        Delivered { steps, at: now, effects_of: None }
     }
 
     fn crash(&mut self, slot: usize, initial: &dyn Cluster, index: usize) -> Result<(), Misuse> {

@@ -69,7 +69,13 @@ impl Driver<'_> {
     /// Only the simulator can rely on a calm, since a thread may handle a message late.
     pub(super) fn look_for_calm(&mut self, host: &mut impl Host) {
         if self.setting.engine == Engine::Sim {
-            self.calm = host.with_run(|run, now| run.calm(now));
+            let calm = host.with_run(|run, now| run.calm(now));
+            // A message that costs its receiver time may be handled long after it arrives.
+            let may_outlast =
+                self.setting.handle_cost > Time::ZERO && calm.during.end < Time::NEVER;
+            self.calm =
+                if may_outlast || self.tracer.is_some() { calm.without_messages() } else { calm };
+            self.network.safe_before = self.calm.safe_before(host.now());
         }
     }
 
@@ -101,7 +107,7 @@ impl Driver<'_> {
             }
         }
         self.timers.retain(|&(owner, ..), _| owner != node);
-        self.wire.forget_work(node);
+        self.network.wire.forget_work(node);
     }
 
     fn release_held(&mut self, host: &mut impl Host, node: NodeId) {
@@ -116,7 +122,7 @@ impl Driver<'_> {
         if paid || self.setting.handle_cost == Time::ZERO {
             return self.hear(host, Link { from: peer, to: task.node }, notice);
         }
-        let at = self.wire.spend(task.node, self.setting.handle_cost, host.now());
+        let at = self.network.wire.spend(task.node, self.setting.handle_cost, host.now());
         host.schedule(at, Task { kind: TaskKind::Notice { peer, notice, paid: true }, ..task });
     }
 

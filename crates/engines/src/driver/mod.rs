@@ -2,12 +2,11 @@
 //! for its own.
 
 mod faults;
-mod receiving;
-mod sending;
+mod messages;
 
 use mutexlab_core::{Input, Misuse, NodeId, Request, Sharing, Timer, TimerChange};
 use mutexlab_harness::faults::{Link, Status};
-use mutexlab_harness::monitor::{Resource, Stage, Traffic};
+use mutexlab_harness::monitor::{Resource, Stage};
 use mutexlab_harness::random::{Purpose, Stream};
 use mutexlab_harness::setting::{Setting, TimerScale};
 use mutexlab_harness::trace::{Action, Cause};
@@ -18,28 +17,10 @@ use rustc_hash::FxHashMap;
 use crate::cluster::{Cluster, Effects, Slots};
 use crate::faults::Calm;
 use crate::host::Host;
+use crate::network::Network;
 use crate::spec::RunSpec;
 use crate::task::{Incarnation, MessageId, Packet, Task, TaskKind, Work};
 use crate::tracer::Tracer;
-use crate::wire::Wire;
-
-/// Whether a step may have done more than send: scheduled a task, or told the monitor of something.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Step {
-    Quiet,
-    Eventful,
-}
-
-/// How much work it is to send a message. The first two are short cuts, and give the same results
-/// as the third.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Path {
-    /// Receivers with consecutive ids can share a packet.
-    FixedDelay(Time),
-    OneLatency,
-    /// With regions, costs, multicasts or a trace.
-    General,
-}
 
 pub struct Driver<'a> {
     setting: &'a Setting,
@@ -49,10 +30,8 @@ pub struct Driver<'a> {
     pub slots: Slots,
     pub cluster: Box<dyn Cluster>,
     /// Those of the latest step.
-    effects: Effects,
-    path: Path,
-    wire: Wire,
-    pub traffic: Traffic,
+    pub effects: Effects,
+    pub network: Network<'a>,
     /// Each running timer, with the number of the call that set it.
     timers: FxHashMap<(NodeId, Resource, Timer), u32>,
     timers_set: u32,
@@ -91,20 +70,14 @@ impl<'a> Driver<'a> {
         if tracer.is_some() {
             cluster.take_asides();
         }
-        let path = match spec.has_plain_links() && tracer.is_none() {
-            true => spec.fixed_delay().map_or(Path::OneLatency, Path::FixedDelay),
-            false => Path::General,
-        };
         Self {
             setting,
             sharing: spec.about.sharing,
             timer_scale: setting.timer_scale(),
             cluster,
             effects: Effects::default(),
-            path,
-            wire: Wire::new(setting, spec.seed, slots.ids(), spec.processes),
+            network: Network::new(spec, slots),
             slots,
-            traffic: Traffic::new(spec.processes),
             timers: FxHashMap::default(),
             timers_set: 0,
             longest_timer: Time::ZERO,
@@ -136,7 +109,7 @@ impl<'a> Driver<'a> {
             joined.timers.extend(&driver.timers);
             joined.timers_set = joined.timers_set.max(driver.timers_set);
             joined.has_random_timers |= driver.has_random_timers;
-            joined.wire.take_over(&driver.wire);
+            joined.network.wire.take_over(&driver.network.wire);
         }
         joined
     }
@@ -155,7 +128,6 @@ impl<'a> Driver<'a> {
     }
 
     /// Handles a message or a task that has come due.
-    #[inline]
     pub fn handle(&mut self, host: &mut impl Host, work: Work) {
         match work {
             Work::Packet(packet) => self.deliver(host, packet),
@@ -184,7 +156,7 @@ impl<'a> Driver<'a> {
             TaskKind::BeginFault => self.look_for_calm(host),
             TaskKind::EndLoad => {
                 host.with_run(|run, now| run.end_load(now));
-                self.traffic.follow(Stage::Drain);
+                self.network.traffic.follow(Stage::Drain);
             }
             TaskKind::EndFault(change) => {
                 let applied = host.with_run(|run, now| run.end_fault(change, now));
@@ -203,7 +175,7 @@ impl<'a> Driver<'a> {
     fn request(&mut self, host: &mut impl Host, node: NodeId) {
         let (asked, stage) =
             host.with_run(|run, now| (run.request(node, now), run.monitor.stage()));
-        self.traffic.follow(stage);
+        self.network.traffic.follow(stage);
         if let Some((resource, request)) = asked {
             // A trace shows the request as the lock takes it.
             let request =
@@ -218,6 +190,7 @@ impl<'a> Driver<'a> {
         }
     }
 
+    #[inline(always)]
     fn exit(&mut self, host: &mut impl Host, node: NodeId) {
         let (resource, next) = host.with_run(|run, now| run.exit(node, now));
         self.note_choice(Action::Release(node));
@@ -236,7 +209,7 @@ impl<'a> Driver<'a> {
     }
 
     /// `node` has just become idle, and the `next` request may be its own.
-    #[inline]
+    #[inline(always)]
     fn go_on_idle(&mut self, host: &mut impl Host, node: NodeId, next: Option<Wake>) {
         // A node that is to leave does so now, while it is idle.
         self.begin_due_faults(host, node);
@@ -255,7 +228,7 @@ impl<'a> Driver<'a> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn step(
         &mut self,
         host: &mut impl Host,
@@ -264,39 +237,51 @@ impl<'a> Driver<'a> {
         input: Input<MessageId>,
         cause: Cause,
     ) {
-        self.cluster.step(self.slots.of(node, resource), input, &mut self.effects);
+        let Self { cluster, network, slots, effects, .. } = self;
+        cluster.step(slots.of(node, resource), resource, input, network, host.now(), effects);
         self.trace(host.now(), node, cause);
         self.carry_out(host, node, resource);
     }
 
     /// Does what the latest step asked for.
     #[inline(always)]
-    fn carry_out(&mut self, host: &mut impl Host, node: NodeId, resource: Resource) -> Step {
-        let is_eventful = self.effects.is_eventful;
-        if is_eventful {
+    pub fn carry_out(&mut self, host: &mut impl Host, node: NodeId, resource: Resource) {
+        if self.effects.is_eventful {
             if let Some(misuse) = &self.effects.misuse {
-                report(host, node, misuse);
-                return Step::Eventful;
+                return report(host, node, misuse);
             }
-            self.enter_and_set_timers(host, node, resource);
+            if self.effects.entered {
+                self.enter(host, node);
+            }
+            if !self.effects.timers.is_empty() {
+                self.change_timers(host, node, resource);
+            }
         }
-        if !self.effects.sent.is_empty() {
-            self.send(host, node, resource);
+        if !self.network.unrouted.is_empty() {
+            self.route(host);
         }
-        if is_eventful { Step::Eventful } else { Step::Quiet }
+        host.dispatch(&mut self.network.in_flight, &mut *self.cluster);
+    }
+
+    /// The one that the tasks of `node` are now meant for.
+    #[inline(always)]
+    fn incarnation(&self, host: &mut impl Host, node: NodeId) -> Option<Incarnation> {
+        Some(match self.has_faults {
+            true => host.with_run(|run, _| run.incarnation(node)),
+            false => Incarnation::default(),
+        })
     }
 
     #[inline(never)]
-    fn enter_and_set_timers(&mut self, host: &mut impl Host, node: NodeId, resource: Resource) {
-        let incarnation = Some(match self.has_faults {
-            true => host.with_run(|run, _| run.incarnation(node)),
-            false => Incarnation::default(),
-        });
-        if self.effects.entered {
-            let fence = self.effects.fence;
-            let exit = host.with_run(|run, now| run.enter(node, fence, now));
-            host.schedule(exit, Task { node, incarnation, kind: TaskKind::Exit });
-        }
+    fn enter(&mut self, host: &mut impl Host, node: NodeId) {
+        let incarnation = self.incarnation(host, node);
+        let exit = host.with_run(|run, now| run.enter(node, self.effects.fence, now));
+        host.schedule(exit, Task { node, incarnation, kind: TaskKind::Exit });
+    }
+
+    #[inline(never)]
+    fn change_timers(&mut self, host: &mut impl Host, node: NodeId, resource: Resource) {
+        let incarnation = self.incarnation(host, node);
         for change in &self.effects.timers {
             let length = match *change {
                 TimerChange::Cancel(timer) => {

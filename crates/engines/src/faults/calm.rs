@@ -17,15 +17,24 @@ impl Calm {
     pub const ALWAYS: Self = Self { during: Time::ZERO..Time::NEVER, down: Vec::new() };
     pub const NEVER: Self = Self { during: Time::ZERO..Time::ZERO, down: Vec::new() };
 
-    /// For a message that is sent `now`, how many at the front of `receivers` fare alike, and the
-    /// time before which it must arrive to be safe from the faults.
-    #[inline]
-    pub fn alike(&self, receivers: Range<u32>, now: Time) -> (u32, Time) {
-        let (end, deadline) = match self.down.iter().find(|down| receivers.contains(down)) {
-            _ if now < self.during.start => (receivers.end, Time::ZERO),
-            Some(&down) if down == receivers.start => (down + 1, Time::ZERO),
-            down => (*down.unwrap_or(&receivers.end), self.during.end),
-        };
-        (end - receivers.start, deadline)
+    /// How many at the front of `receivers` a message with this `flight` reaches untouched.
+    #[inline(always)]
+    pub fn covers(&self, flight: Range<Time>, receivers: Range<u32>) -> u32 {
+        let Range { start, end } = self.during;
+        if flight.start < start || flight.end >= end {
+            return 0;
+        }
+        let first_down = self.down.iter().find(|down| receivers.contains(down));
+        first_down.unwrap_or(&receivers.end) - receivers.start
+    }
+
+    /// It covers every message that is sent from `now` on and arrives before the time returned.
+    pub fn safe_before(&self, now: Time) -> Time {
+        if self.down.is_empty() && now >= self.during.start { self.during.end } else { Time::ZERO }
+    }
+
+    /// The same as far as steps go, but every message is looked at.
+    pub fn without_messages(self) -> Self {
+        Self { during: Time::NEVER..self.during.end, ..self }
     }
 }

@@ -94,6 +94,11 @@ impl<'a> Injector<'a> {
     }
 
     #[inline]
+    pub fn has_tasks(&self) -> bool {
+        !self.tasks.is_empty()
+    }
+
+    #[inline]
     pub fn take_task(&mut self) -> Option<(Time, Task)> {
         self.tasks.pop_front()
     }

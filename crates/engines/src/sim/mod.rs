@@ -1,10 +1,6 @@
 //! The simulator: one thread, virtual time, and the same result for the same seed.
 
-mod arrivals;
-mod calendar;
-mod in_flight;
-mod short_list;
-mod sort;
+mod tasks;
 mod watchdog;
 mod world;
 
@@ -14,16 +10,16 @@ use mutexlab_harness::Time;
 use self::watchdog::{Ending, Watchdog, ending_without_a_step};
 use self::world::{END_OF_TIME, World};
 use crate::cluster::Cluster;
-use crate::driver::{Driver, Step};
+use crate::driver::Driver;
 use crate::host::Host;
 use crate::run::{Finished, Run};
 use crate::spec::RunSpec;
-use crate::task::{Handling, Work};
+use crate::task::{Packet, Work};
 use crate::tracer::Tracer;
 
 pub fn run(spec: RunSpec<'_>, cluster: Box<dyn Cluster>, tracer: Option<&mut Tracer>) -> Finished {
     let mut driver = Driver::new(spec, NodeId::new(0), cluster, tracer.map(|tracer| &mut *tracer));
-    let mut world = World::new(spec, Run::new(spec), Time::ZERO);
+    let mut world = World::new(Run::new(spec), Time::ZERO);
     let mut watchdog = Watchdog::new(spec, 0);
     driver.start(&mut world);
     while !world.run.is_over() {
@@ -35,7 +31,7 @@ pub fn run(spec: RunSpec<'_>, cluster: Box<dyn Cluster>, tracer: Option<&mut Tra
             break;
         }
     }
-    world.run.finish(&driver.traffic)
+    world.run.finish(&driver.network.traffic)
 }
 
 /// Plays a copy of a run on threads forward from `now`, with the work that is `pending` in it.
@@ -48,11 +44,11 @@ pub fn look_ahead<'a>(
     now: Time,
 ) -> Result<Time, Ending> {
     let progress = run.monitor.progress();
-    let mut world = World::new(spec, run, now);
+    let mut world = World::new(run, now);
     for (at, work) in pending {
         match work {
             Work::Task(task) => world.schedule(at, task),
-            Work::Packet(packet) => world.in_flight.push(at.max(now), packet),
+            Work::Packet(packet) => driver.network.in_flight.push(at.max(now), packet),
         }
     }
     let mut watchdog = Watchdog::new(spec, progress);
@@ -76,48 +72,37 @@ fn advance_and_review(
     match advance(world, driver, watchdog.stride()) {
         _ if world.run.is_over() => None,
         true => watchdog.review(world, driver),
-        false => Some(ending_without_a_step(world)),
+        false => Some(ending_without_a_step(world, driver)),
     }
 }
 
 /// Takes up to `steps` steps, and says whether there were enough to take. At equal times, tasks
 /// come before messages.
 fn advance(world: &mut World<'_>, driver: &mut Driver<'_>, steps: usize) -> bool {
-    let mut next_task = world.agenda.next_at().min(END_OF_TIME);
     let mut taken = 0;
-    while taken < steps {
-        let step = if let Some((due, before)) = world.in_flight.due_before(next_task) {
-            if due[0].1.handling == Handling::Plain {
-                let most = due.len().min(steps - taken);
-                let delivered = driver.deliver_plain(&mut due[..most], before);
-                world.in_flight.remove(delivered.packets);
-                world.now = delivered.at;
-                taken += delivered.steps;
-                driver.finish_delivery(world, &delivered)
-            } else {
-                let (at, packet) = due[0];
-                world.in_flight.remove(1);
-                world.now = at;
-                taken += 1;
+    while taken < steps && !world.run.is_over() {
+        let next_task = world.tasks.earliest();
+        match driver.network.in_flight.first_before(next_task) {
+            Some((_, Packet { incarnation: None, .. })) => {
+                let Driver { cluster, network, slots, effects, .. } = driver;
+                let delivered = cluster.deliver(network, next_task, steps - taken, *slots, effects);
+                (world.now, taken) = (delivered.at, taken + delivered.steps);
+                if let Some((node, resource)) = delivered.effects_of {
+                    driver.carry_out(world, node, resource);
+                }
+            }
+            Some(&mut (at, packet)) => {
+                driver.network.in_flight.remove_first();
+                (world.now, taken) = (at, taken + 1);
                 driver.deliver(world, packet);
-                Step::Eventful
             }
-        } else if next_task < END_OF_TIME {
-            // To read it where it lies is quicker than to wait for the heap to hand it over.
-            let (at, &task) = world.agenda.peek().expect("a task is due");
-            world.agenda.pop();
-            world.now = at;
-            taken += 1;
-            driver.perform(world, task);
-            Step::Eventful
-        } else {
-            return false;
-        };
-        if step == Step::Eventful {
-            if world.run.is_over() {
-                break;
+            None if next_task == END_OF_TIME => return false,
+            None => {
+                if let Some(&task) = world.tasks.pop(next_task) {
+                    (world.now, taken) = (next_task, taken + 1);
+                    driver.perform(world, task);
+                }
             }
-            next_task = world.agenda.next_at().min(END_OF_TIME);
         }
     }
     true

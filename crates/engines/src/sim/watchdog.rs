@@ -108,7 +108,7 @@ impl Watchdog {
 
     /// Looks at the run after another [`stride`](Self::stride).
     pub fn review(&mut self, world: &World<'_>, driver: &mut Driver<'_>) -> Option<Ending> {
-        let World { now, in_flight, run, .. } = world;
+        let (World { now, run, .. }, in_flight) = (world, &driver.network.in_flight);
         let stride = self.stride() as u64;
         self.steps += stride;
         if let Some(reason) = self.exceeded_budget(run.monitor.share_done(*now), in_flight.len()) {
@@ -135,7 +135,7 @@ impl Watchdog {
         }
         if stall.beginning.is_none() && stall.steps >= 8 * self.processes {
             stall.beginning =
-                Some((driver.traffic.clone(), driver.tracer.as_ref().map(|it| it.mark())));
+                Some((driver.network.traffic.clone(), driver.tracer.as_ref().map(|it| it.mark())));
         }
         let is_determined = driver.setting().has_constant_delays()
             && !(driver.has_random_timers || run.may_lose_by_chance(*now));
@@ -181,7 +181,7 @@ impl Stall {
 
     fn rewind(&mut self, driver: &mut Driver<'_>) {
         let Some((traffic, mark)) = self.beginning.take() else { return };
-        driver.traffic = traffic;
+        driver.network.traffic = traffic;
         if let Some((tracer, mark)) = driver.tracer.as_mut().zip(mark) {
             tracer.rewind(mark);
         }
@@ -189,8 +189,8 @@ impl Stall {
 }
 
 /// Why a run ends in which no step is due before the end of simulated time.
-pub fn ending_without_a_step(world: &World<'_>) -> Ending {
-    if world.agenda.len() + world.in_flight.len() == 0 {
+pub fn ending_without_a_step(world: &World<'_>, driver: &Driver<'_>) -> Ending {
+    if world.tasks.len() + driver.network.in_flight.len() == 0 {
         Ending::Proved
     } else if has_news(world) {
         Ending::Limit("simulated time would pass 290 years".to_owned())
@@ -201,7 +201,7 @@ pub fn ending_without_a_step(world: &World<'_>) -> Ending {
 }
 
 fn has_news(world: &World<'_>) -> bool {
-    world.agenda.items().any(|(_, task)| world.run.is_news(task))
+    world.tasks.items().any(|(_, task)| world.run.is_news(task))
 }
 
 /// The timers that run, and the looks at heartbeats.
@@ -209,7 +209,7 @@ fn live_tasks<'a>(
     world: &'a World<'_>,
     driver: &'a Driver<'_>,
 ) -> impl Iterator<Item = (Time, &'a Task)> {
-    world.agenda.items().filter(|(_, task)| {
+    world.tasks.items().filter(|(_, task)| {
         driver.is_running_timer(task) || matches!(task.kind, TaskKind::CheckHeartbeats { .. })
     })
 }
@@ -217,7 +217,7 @@ fn live_tasks<'a>(
 /// A digest of the processes, and of each message and timer with the time that is left until it.
 fn fingerprint(world: &World<'_>, driver: &Driver<'_>) -> u64 {
     let mut pending = 0_u64;
-    for (at, packet) in world.in_flight.items() {
+    for (at, packet) in driver.network.in_flight.items() {
         for to in packet.receiver_ids() {
             let mut hasher = DefaultHasher::new();
             (at - world.now, packet.from, to, packet.resource).hash(&mut hasher);

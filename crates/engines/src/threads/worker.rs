@@ -11,6 +11,7 @@ use crate::agenda::{Agenda, Rank};
 use crate::cluster::{Cluster, Parcel};
 use crate::driver::Driver;
 use crate::host::Host;
+use crate::queue::Queue;
 use crate::run::Run;
 use crate::task::{Packet, Task, TaskKind, Work};
 
@@ -166,13 +167,13 @@ impl<'a, 'r> Worker<'a, 'r> {
     /// The messages that it has sent.
     pub fn traffic(&mut self) -> &Traffic {
         self.follow_stage();
-        &self.driver.traffic
+        &self.driver.network.traffic
     }
 
     /// It has sent nothing since its last step, so it can learn of a new stage late.
     #[inline]
     fn follow_stage(&mut self) {
-        self.driver.traffic.follow(self.port.shared.stage());
+        self.driver.network.traffic.follow(self.port.shared.stage());
     }
 }
 
@@ -192,11 +193,15 @@ impl Host for Port<'_, '_> {
         self.now
     }
 
-    fn post(&mut self, at: Time, packet: Packet, cluster: &mut dyn Cluster) {
-        if packet.to == self.me {
-            return self.hold(at, Work::Packet(packet));
+    fn dispatch(&mut self, in_flight: &mut Queue<Packet>, cluster: &mut dyn Cluster) {
+        while let Some(&(at, packet)) = in_flight.pop_before(Time::NEVER) {
+            match packet.to == self.me {
+                true => self.hold(at, Work::Packet(packet)),
+                false => {
+                    self.send(packet.to, Mail::Packet(at, packet, cluster.unload(packet.message)))
+                }
+            }
         }
-        self.send(packet.to, Mail::Packet(at, packet, cluster.unload(packet.message)));
     }
 
     fn schedule(&mut self, at: Time, task: Task) {

@@ -104,7 +104,7 @@ impl Lock {
         *self.waiting.of(request) += 1;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn enter(
         &mut self,
         sharing: Sharing,
@@ -128,7 +128,7 @@ impl Lock {
         EntryOutcome { overlap, sync_delay: hand_over.map(|it| now - it.at) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn exit(&mut self, sharing: Sharing, leaver: NodeId, request: Request, now: Time) {
         self.vacate(sharing, leaver, now);
         // The permits that were free already would have served all but the last of this many waiters.

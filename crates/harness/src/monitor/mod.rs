@@ -141,7 +141,7 @@ impl Monitor {
 
     /// `node`, which was idle, asks for `resource`. Its wait counts from `arose`, which is `now`
     /// unless the request queued at the node.
-    #[inline]
+    #[inline(always)]
     pub fn request(
         &mut self,
         node: NodeId,
@@ -169,7 +169,7 @@ impl Monitor {
     }
 
     /// `node`, which was waiting, enters.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&mut self, node: NodeId, now: Time) -> Entered {
         self.now = now;
         let record = self.nodes[node.index()].advance(Phase::Waiting, Phase::Inside);
@@ -206,7 +206,7 @@ impl Monitor {
     }
 
     /// `node`, which was inside, leaves.
-    #[inline]
+    #[inline(always)]
     pub fn exit(&mut self, node: NodeId, now: Time) {
         self.now = now;
         let record = self.nodes[node.index()].advance(Phase::Inside, Phase::Idle);

@@ -34,7 +34,7 @@ impl Parts {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn entered(
         &mut self,
         setting: &Setting,
@@ -42,19 +42,11 @@ impl Parts {
         resource: Resource,
         entry: &Entered,
     ) {
-        let region =
-            setting.geography.as_ref().map_or(0, |places| places.region_of(node, setting.nodes));
-        let tallies = [
-            self.nodes.get_mut(node.index()),
-            self.regions.get_mut(region),
-            self.resources.get_mut(resource.index()),
-        ];
-        for tally in tallies.into_iter().flatten() {
-            tally.entries += 1;
-            tally.longest_wait = tally.longest_wait.max(entry.wait);
-            if let Some(wait) = entry.measured_wait {
-                tally.waits.record(wait);
-            }
+        let add = |tally: &mut PartTotals| tally.add(entry.wait, entry.measured_wait);
+        self.nodes.get_mut(node.index()).map(add);
+        self.resources.get_mut(resource.index()).map(add);
+        if let Some(geography) = &setting.geography {
+            add(&mut self.regions[geography.region_of(node, setting.nodes)]);
         }
     }
 
@@ -103,6 +95,15 @@ impl Parts {
 }
 
 impl PartTotals {
+    #[inline(always)]
+    fn add(&mut self, wait: Time, measured_wait: Option<Time>) {
+        self.entries += 1;
+        self.longest_wait = self.longest_wait.max(wait);
+        if let Some(wait) = measured_wait {
+            self.waits.record(wait);
+        }
+    }
+
     /// The tally as a row, with one more metric that is kept elsewhere.
     fn part(&self, name: &str, other: Metric, value: Option<f64>) -> Part {
         let mut metrics = Metrics::default();

@@ -169,6 +169,7 @@ impl<'a> RunMonitor<'a> {
         }
     }
 
+    #[inline(always)]
     fn request(
         &mut self,
         node: NodeId,
@@ -191,6 +192,7 @@ impl<'a> RunMonitor<'a> {
         }
     }
 
+    #[inline(always)]
     fn enter(&mut self, node: NodeId, fence: Option<u64>, now: Time) {
         let mut entry = self.sections.enter(node, now);
         let is_starved = entry.wait > self.starving_wait && self.is_passed_over(node, &entry);
@@ -226,6 +228,7 @@ impl<'a> RunMonitor<'a> {
         entry.overtakes as f64 > (rivals / 2.0).max(*nodes as f64)
     }
 
+    #[inline(always)]
     fn exit(&mut self, node: NodeId, now: Time) {
         self.sections.exit(node, now);
         self.exits += u64::from(self.measured.is_none());

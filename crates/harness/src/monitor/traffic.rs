@@ -57,24 +57,30 @@ struct Totals {
     bytes: u64,
     by_kind: Vec<(&'static str, u64)>,
     between_regions: u64,
-    sent: Vec<u64>,
-    /// How many more messages each process received than the one before it, so that a message to
-    /// a range of ids changes two numbers. There is one more of these than there are processes.
-    receipt_steps: Vec<i64>,
+    /// There is one more of these than there are processes.
+    by_process: Vec<Counts>,
+}
+
+/// They lie together since a process that receives soon sends, and there may be a million.
+#[derive(Clone, Copy, Debug, Default)]
+struct Counts {
+    sent: u64,
+    /// How many more messages it received than the process before it, so that a message to a range
+    /// of ids changes two numbers.
+    receipt_step: i64,
 }
 
 impl Totals {
     fn new(processes: usize) -> Self {
-        Self { sent: vec![0; processes], receipt_steps: vec![0; processes + 1], ..Self::default() }
+        Self { by_process: vec![Counts::default(); processes + 1], ..Self::default() }
     }
 
     /// How many messages each process has sent and received.
     fn loads(&self) -> impl Iterator<Item = u64> + Clone {
-        let received = self.receipt_steps.iter().scan(0, |received, step| {
-            *received += step;
-            Some(*received as u64)
-        });
-        self.sent.iter().zip(received).map(|(sent, received)| sent + received)
+        self.by_process.iter().scan(0, |received, counts| {
+            *received += counts.receipt_step;
+            Some(counts.sent + *received as u64)
+        })
     }
 
     fn busiest_share(&self, before: &Self) -> Option<f64> {
@@ -84,11 +90,10 @@ impl Totals {
     }
 
     fn merge(&mut self, other: &Self) {
-        self.sent.iter_mut().zip(&other.sent).for_each(|(ours, theirs)| *ours += theirs);
-        self.receipt_steps
-            .iter_mut()
-            .zip(&other.receipt_steps)
-            .for_each(|(ours, theirs)| *ours += theirs);
+        for (ours, theirs) in self.by_process.iter_mut().zip(&other.by_process) {
+            ours.sent += theirs.sent;
+            ours.receipt_step += theirs.receipt_step;
+        }
         self.bytes += other.bytes;
         self.between_regions += other.between_regions;
         self.by_kind.extend(&other.by_kind);
@@ -125,7 +130,7 @@ impl Traffic {
     #[inline(always)]
     pub fn sent(&mut self, from: NodeId, kind: &'static str, size: usize, copies: u64) {
         self.totals.bytes += size as u64 * copies;
-        self.totals.sent[from.index()] += copies;
+        self.totals.by_process[from.index()].sent += copies;
         // Comparing addresses is enough here: the same name at two addresses is merged at the end.
         match self.totals.by_kind.iter_mut().find(|(known, _)| std::ptr::eq(*known, kind)) {
             Some((_, count)) => *count += copies,
@@ -136,9 +141,9 @@ impl Traffic {
     /// Counts a message from `from` as received by each of the processes at `receivers`.
     #[inline(always)]
     pub fn addressed(&mut self, from: NodeId, receivers: Range<usize>) {
-        self.totals.receipt_steps[receivers.start] += 1;
-        self.totals.receipt_steps[receivers.end] -= 1;
-        let row = from.index() * self.totals.sent.len();
+        self.totals.by_process[receivers.start].receipt_step += 1;
+        self.totals.by_process[receivers.end].receipt_step -= 1;
+        let row = from.index() * self.processes();
         let (link, count) = (row + receivers.start, receivers.end - receivers.start);
         match self.links.get_mut(link / 64) {
             Some(word) if link % 64 + count < 64 => *word |= ((1 << count) - 1) << (link % 64),
@@ -200,12 +205,13 @@ impl Traffic {
     }
 
     /// How many processes there are, servers included.
+    #[inline]
     pub(crate) fn processes(&self) -> usize {
-        self.totals.sent.len()
+        self.totals.by_process.len() - 1
     }
 
     pub(crate) fn sent_by(&self, process: NodeId) -> u64 {
-        self.totals.sent[process.index()]
+        self.totals.by_process[process.index()].sent
     }
 
     /// `in_window` is how many of the run's `entries` were made in the window, if it had both ends.

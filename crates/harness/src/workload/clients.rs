@@ -27,6 +27,8 @@ pub(super) struct Clients {
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Client {
+    /// When it will next ask, if it thinks between its requests.
+    pub due: Time,
     pub requests: u32,
     pub phase: Phase,
     pub status: Status,

@@ -7,12 +7,14 @@ use mutexlab_core::{NodeId, Regime, Request};
 
 use crate::Time;
 use crate::monitor::Resource;
-use crate::random::{Purpose, Stream};
+use crate::random::{Purpose, Stream, Streams};
 use crate::setting::{Distribution, Reads, Setting, Start};
 
 #[derive(Clone)]
 pub(super) struct Draws {
     seed: u64,
+    light_pauses: Streams,
+    requesters: Streams,
     cs: Distribution,
     /// `None` in lockstep.
     start: Option<Start>,
@@ -34,6 +36,8 @@ impl Draws {
         let weights = setting.demand.weights(active);
         Self {
             seed,
+            light_pauses: Streams::new(seed, Purpose::Think, NodeId::new(0)),
+            requesters: Streams::new(seed, Purpose::Requester, NodeId::new(0)),
             cs: setting.cs,
             start: (!setting.in_lockstep).then(|| setting.start()),
             reads: setting.reads,
@@ -72,7 +76,7 @@ impl Draws {
     pub fn order(&self, number: u64) -> Vec<NodeId> {
         let mut nodes: Vec<NodeId> = NodeId::all(self.active).collect();
         if self.start.is_some() {
-            let mut stream = Stream::new(self.seed, Purpose::Requester, NodeId::new(0), number);
+            let mut stream = self.requesters.nth(number);
             shuffle(&mut nodes, &mut stream);
         }
         nodes
@@ -81,7 +85,7 @@ impl Draws {
     /// The pause before the next request at light load. It varies by one delay, or else the request
     /// would tie with a message that circles.
     pub fn light_pause(&self, mean: Time) -> Time {
-        let mut stream = Stream::new(self.seed, Purpose::Think, NodeId::new(0), self.nodes_drawn);
+        let mut stream = self.light_pauses.nth(self.nodes_drawn);
         let delays = self.start.map_or(0.0, |_| stream.fraction() - 0.5);
         mean.scaled(1.0 + delays / Regime::LIGHT_LOAD_PAUSE as f64)
     }
@@ -90,7 +94,7 @@ impl Draws {
     /// twice the mean demand pauses half as long.
     #[inline]
     pub fn pause(&self, pause: Distribution, node: NodeId, number: u32) -> Time {
-        let time = self.time(pause, Purpose::Think, node, number);
+        let time = self.time(&pause, Purpose::Think, node, number);
         self.weights.as_ref().map_or(time, |weights| time.scaled(1.0 / weights[node.index()]))
     }
 
@@ -105,9 +109,10 @@ impl Draws {
     /// The lock of `node`'s `made`th request.
     #[inline]
     pub fn resource(&self, node: NodeId, made: u32) -> Resource {
-        if self.resources == 1 {
-            return Resource::FIRST;
-        }
+        if self.resources == 1 { Resource::FIRST } else { self.random_resource(node, made) }
+    }
+
+    fn random_resource(&self, node: NodeId, made: u32) -> Resource {
         let mut stream = Stream::new(self.seed, Purpose::Resource, node, made.into());
         Resource::new(match &self.cumulative_popularity[..] {
             [] => stream.below(self.resources as u64) as usize,
@@ -118,13 +123,12 @@ impl Draws {
     /// How long `node` stays inside for its `made`th request.
     #[inline]
     pub fn section(&self, node: NodeId, made: u32) -> Time {
-        self.time(self.cs, Purpose::Hold, node, made)
+        self.time(&self.cs, Purpose::Hold, node, made)
     }
 
     /// One of the nodes that `fit`, drawn by their demand.
     pub fn node(&mut self, fit: impl Fn(NodeId) -> bool) -> Option<NodeId> {
-        let mut stream =
-            Stream::new(self.seed, Purpose::Requester, NodeId::new(0), self.nodes_drawn);
+        let mut stream = self.requesters.nth(self.nodes_drawn);
         self.nodes_drawn += 1;
         let any = match self.weights {
             None => stream.below(self.active as u64) as usize,
@@ -139,11 +143,22 @@ impl Draws {
     }
 
     #[inline]
-    fn time(&self, time: Distribution, purpose: Purpose, node: NodeId, number: u32) -> Time {
+    fn time(&self, time: &Distribution, purpose: Purpose, node: NodeId, number: u32) -> Time {
         match time {
-            Distribution::Constant(time) => time,
-            _ => time.sample(&mut Stream::new(self.seed, purpose, node, number.into())),
+            Distribution::Constant(time) => *time,
+            _ => self.random_time(time, purpose, node, number),
         }
+    }
+
+    #[inline(never)]
+    fn random_time(
+        &self,
+        time: &Distribution,
+        purpose: Purpose,
+        node: NodeId,
+        number: u32,
+    ) -> Time {
+        time.sample(&mut Stream::new(self.seed, purpose, node, number.into()))
     }
 }
 

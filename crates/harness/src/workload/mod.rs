@@ -41,8 +41,8 @@ pub struct Workload {
 #[derive(Clone)]
 enum Arrivals {
     Light(Light),
-    /// Each node thinks for this long after its exit. The list has when each will next ask.
-    Closed(Distribution, Vec<Time>),
+    /// Each node thinks for this long after its exit.
+    Closed(Distribution),
     Bursts(Bursts),
     Open(Open),
     /// The load has ended, and each node that has given up asks once more.
@@ -55,13 +55,16 @@ impl Workload {
     pub fn new(setting: &Setting, seed: u64, patience: Option<Time>) -> Self {
         let active = setting.active_nodes();
         let draws = Draws::new(setting, seed);
+        let mut all = vec![Client::default(); active];
         let arrivals = match setting.load {
             Load::Light => Arrivals::Light(Light::new(setting, patience)),
-            Load::Think(think) => Arrivals::Closed(think, draws.first_requests(think)),
+            Load::Think(think) => {
+                all.iter_mut().zip(draws.first_requests(think)).for_each(|(it, due)| it.due = due);
+                Arrivals::Closed(think)
+            }
             Load::Burst => Arrivals::Bursts(Bursts::new(active, patience)),
             Load::Poisson { per_second } => Arrivals::Open(Open::new(per_second, active, &draws)),
         };
-        let all = vec![Client::default(); active];
         Self {
             clients: Clients { all, ready: active, draws, wakes: Vec::new() },
             arrivals,
@@ -117,7 +120,7 @@ impl Workload {
                 None
             }
             Arrivals::Light(_) | Arrivals::Bursts(_) | Arrivals::Last => None,
-            Arrivals::Closed(_, due) => Some(Wake { node, at: due[node.index()] }),
+            Arrivals::Closed(_) => Some(Wake { node, at: self.clients.get(node).due }),
             Arrivals::Open(open) => Some(open.next_wake(node)),
         }
     }
@@ -128,8 +131,14 @@ impl Workload {
         self.clients.wakes.pop()
     }
 
-    /// The request that `node` makes now, if it has one. Asking when it has none does no harm.
+    /// Whether there is any such wake.
     #[inline]
+    pub fn has_wakes(&self) -> bool {
+        !self.clients.wakes.is_empty()
+    }
+
+    /// The request that `node` makes now, if it has one. Asking when it has none does no harm.
+    #[inline(always)]
     pub fn request(&mut self, node: NodeId, now: Time) -> Option<Arrival> {
         if !self.is_on() {
             return None;
@@ -138,9 +147,7 @@ impl Workload {
         // A request is made when it is made, even on a late thread. Only a queued one is older.
         let arose = match &mut self.arrivals {
             Arrivals::Light(light) => light.requests(node, now, &mut self.clients).then_some(now),
-            Arrivals::Closed(_, due) => {
-                (client.is_ready() && due[node.index()] <= now).then_some(now)
-            }
+            Arrivals::Closed(_) => (client.is_ready() && client.due <= now).then_some(now),
             Arrivals::Bursts(bursts) => {
                 bursts.requests(node, now, &mut self.clients).then_some(now)
             }
@@ -172,7 +179,7 @@ impl Workload {
     }
 
     /// `node` has left the critical section, or has given up. Returns when a request may follow.
-    #[inline]
+    #[inline(always)]
     pub fn exited(&mut self, node: NodeId, now: Time) -> Option<Wake> {
         self.clients.update(node, |client| {
             client.has_given_up = client.phase == Phase::Waiting;
@@ -183,10 +190,10 @@ impl Workload {
         }
         match &mut self.arrivals {
             Arrivals::Light(light) => light.moves_on_from(node, now, &mut self.clients),
-            Arrivals::Closed(think, due) => {
+            Arrivals::Closed(think) => {
                 let at =
                     now + self.clients.draws.pause(*think, node, self.clients.get(node).requests);
-                due[node.index()] = at;
+                self.clients.all[node.index()].due = at;
                 Some(Wake { node, at })
             }
             Arrivals::Bursts(bursts) => {
@@ -215,11 +222,12 @@ impl Workload {
             _ if !is_on || status == Status::Absent => (None, 0),
             // A node that resumes may be waiting still, and its turn has passed.
             Arrivals::Light(light) => (light.moves_on_from(node, now, clients), 0),
-            Arrivals::Closed(think, due) => {
+            Arrivals::Closed(think) => {
                 if !was.is_up() {
-                    due[node.index()] = now + clients.draws.pause(*think, node, requests);
+                    clients.all[node.index()].due =
+                        now + clients.draws.pause(*think, node, requests);
                 }
-                (Some(Wake { node, at: due[node.index()] }), 0)
+                (Some(Wake { node, at: clients.get(node).due }), 0)
             }
             Arrivals::Bursts(bursts) => {
                 bursts.move_on_from(node, now, clients);

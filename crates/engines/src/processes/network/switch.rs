@@ -165,7 +165,8 @@ fn forward(
         orders.try_iter().for_each(|order| links.obey(order));
         for from in NodeId::all(devices.len()).filter(|it| is_ready(&sources[it.index()])) {
             let length = (&devices[from.index()]).read(&mut buffer).expect("it has a packet");
-            let (packet, has_room) = (&buffer[..length], in_flight.len() < MAX_PACKETS_IN_FLIGHT);
+            let (packet, has_room) =
+                (&buffer[..length], in_flight.items().len() < MAX_PACKETS_IN_FLIGHT);
             if let Some(to) = receiver(packet).filter(|to| to.index() < devices.len())
                 && let Some(arrival) = links.route(Link { from, to }, has_room, now())
             {
