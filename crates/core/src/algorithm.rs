@@ -120,6 +120,12 @@ pub trait MutexAlgorithm: Clone + Eq + Hash + Debug + Send + Sync + 'static {
     fn expected(nodes: usize, regime: Regime, options: &Self::Options) -> Expected {
         Expected::default()
     }
+
+    /// The simulator's next messages, each with its receiver and its sender. An adapter that takes its
+    /// steps elsewhere can ask for several at once. It must change no result.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn foresee<'a>(arrivals: impl Iterator<Item = (&'a Self, NodeId, &'a Self::Message)>) {}
 }
 
 /// What has become of a request that its node has given up.

@@ -43,6 +43,8 @@ pub struct Description {
     assumes: Option<String>,
     pub uses_detector: Option<bool>,
     pub handles_withdrawals: Option<bool>,
+    /// Whether it may be sent several questions at once.
+    pub reads_ahead: Option<bool>,
     /// The default of each option. Without it, any option is passed on.
     pub options: Option<Map<String, Value>>,
     pub option_help: Option<Map<String, Value>>,

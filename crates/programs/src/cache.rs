@@ -15,20 +15,33 @@ pub struct Cache<T> {
     old: FxHashMap<Box<str>, (T, usize)>,
     young_bytes: usize,
     max_bytes: usize,
+    /// Whether the latest search found nothing.
+    pub has_missed: bool,
 }
 
 impl<T: Clone> Cache<T> {
     pub fn new(max_bytes: usize) -> Self {
-        Self { young: FxHashMap::default(), old: FxHashMap::default(), young_bytes: 0, max_bytes }
+        Self {
+            young: FxHashMap::default(),
+            old: FxHashMap::default(),
+            young_bytes: 0,
+            max_bytes,
+            has_missed: false,
+        }
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.young.contains_key(key) || self.old.contains_key(key)
     }
 
     pub fn get(&mut self, key: &str) -> Option<T> {
-        if let Some((value, _)) = self.young.get(key) {
-            return Some(value.clone());
-        }
-        let (value, bytes) = self.old.remove(key)?;
-        self.insert(key, value.clone(), bytes);
-        Some(value)
+        let value = self.young.get(key).map(|(value, _)| value.clone()).or_else(|| {
+            let (value, bytes) = self.old.remove(key)?;
+            self.insert(key, value.clone(), bytes);
+            Some(value)
+        });
+        self.has_missed = value.is_none();
+        value
     }
 
     /// Keeps `value`, which holds about `value_bytes` on the heap.

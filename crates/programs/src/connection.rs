@@ -1,4 +1,4 @@
-//! A running program, and the exchange of one line with it.
+//! A running program, and the exchange of lines with it.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
@@ -88,12 +88,18 @@ impl Connection {
         })
     }
 
-    pub fn ask(&mut self, question: &str, patience: Duration) -> Result<String, Breakdown> {
+    /// Writes `questions`, which are `count` lines, and reads as many. Several must fit a pipe.
+    pub fn ask(
+        &mut self,
+        questions: &str,
+        count: usize,
+        patience: Duration,
+    ) -> Result<Vec<String>, Breakdown> {
         // Not in `greet`, so that a runtime sees all processors as it starts.
         let _stay = self.companion.bring_here();
         self.within(patience, |connection| {
-            connection.write(question);
-            connection.read()
+            connection.write(questions);
+            (0..count).map(|_| connection.read()).collect()
         })
     }
 
@@ -115,18 +121,18 @@ impl Connection {
         String::from_utf8(line).map(Some).map_err(|_| "wrote a line that is not UTF-8".to_owned())
     }
 
-    fn within(
+    fn within<T>(
         &mut self,
         patience: Duration,
-        exchange: impl FnOnce(&mut Self) -> Result<Option<String>, String>,
-    ) -> Result<String, Breakdown> {
+        exchange: impl FnOnce(&mut Self) -> Result<Option<T>, String>,
+    ) -> Result<T, Breakdown> {
         lock(&self.watched).time_left = Some(patience);
         let answer = exchange(self);
         let was_silent = lock(&self.watched).time_left.take().is_none();
         let mut status = None;
         let story = match answer {
             _ if was_silent => String::new(),
-            Ok(Some(line)) => return Ok(line),
+            Ok(Some(answer)) => return Ok(answer),
             Ok(None) => {
                 status = soon(|| lock(&self.watched).child.try_wait().ok().flatten());
                 match status {

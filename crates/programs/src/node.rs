@@ -9,6 +9,7 @@ use mutexlab_core::{
     About, Dispatch, Expected, MutexAlgorithm, NodeId, Outbox, Regime, Regions, Saved, SetupError,
     Timer, View, Withdrawal,
 };
+use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
 use crate::about::Extra;
@@ -17,6 +18,9 @@ use crate::message::Message;
 use crate::options::{Configured, Options};
 use crate::program::with_margin;
 use crate::protocol::{Answer, Question, SHARED_REQUEST};
+
+/// Looking further ahead would cost more than it saves.
+const MOST_FORESEEN: usize = 256;
 
 /// A process whose state is JSON, and whose handlers are in a [`Program`](crate::Program).
 #[derive(Clone)]
@@ -71,20 +75,28 @@ impl Node {
         Question { op, line }
     }
 
-    fn ask(&self, op: &'static str, more: fmt::Arguments<'_>) -> Arc<Answer> {
+    fn arrival(&self, from: NodeId, message: &Message) -> Question {
+        self.question("message", format_args!(r#","from":{from},"message":{}"#, message.text()))
+    }
+
+    fn ask(&self, question: &Question) -> Arc<Answer> {
         if let Some(story) = &self.cluster.failure {
             misuse(story.to_string());
         }
-        let outcome = self.cluster.configured.program.ask(&self.question(op, more));
+        let outcome = self.cluster.configured.program.ask(question);
         let answer = outcome.unwrap_or_else(|story| misuse(story.to_string()));
         match &answer.error {
-            Some(error) => misuse(format!("`{op}` failed: {error}")),
+            Some(error) => misuse(format!("`{}` failed: {error}", question.op)),
             None => answer,
         }
     }
 
     fn change_state(&mut self, op: &'static str, more: fmt::Arguments<'_>) -> Arc<Answer> {
-        let answer = self.ask(op, more);
+        self.take_step(&self.question(op, more))
+    }
+
+    fn take_step(&mut self, question: &Question) -> Arc<Answer> {
+        let (answer, op) = (self.ask(question), question.op);
         let state = answer.state.clone();
         self.state =
             state.unwrap_or_else(|| misuse(format!("the answer of `{op}` has no `state`")));
@@ -145,9 +157,19 @@ impl MutexAlgorithm for Node {
     }
 
     fn on_message(&mut self, from: NodeId, message: Message, out: &mut Outbox<Message>) {
-        let message = message.text();
-        self.change_state("message", format_args!(r#","from":{from},"message":{message}"#))
-            .carry_out(out);
+        self.take_step(&self.arrival(from, &message)).carry_out(out);
+    }
+
+    /// A process's state is known only for the first message that it gets.
+    fn foresee<'a>(arrivals: impl Iterator<Item = (&'a Self, NodeId, &'a Message)>) {
+        let mut arrivals = arrivals.take(MOST_FORESEEN).peekable();
+        let Some(&(Self { cluster, .. }, ..)) = arrivals.peek() else { return };
+        if cluster.configured.program.gains_by_foresight() {
+            let mut seen = FxHashSet::default();
+            let firsts = arrivals.filter(|(node, ..)| seen.insert(node.me));
+            let questions = firsts.map(|(node, from, message)| node.arrival(from, message));
+            cluster.configured.program.foresee(questions);
+        }
     }
 
     fn on_release(&mut self, out: &mut Outbox<Message>) {
@@ -184,7 +206,8 @@ impl MutexAlgorithm for Node {
     }
 
     fn save(&self) -> Saved {
-        let answer = self.answers(Extra::Save).then(|| self.ask("save", format_args!("")));
+        let answer =
+            self.answers(Extra::Save).then(|| self.ask(&self.question("save", format_args!(""))));
         let saved = answer.and_then(|answer| Some(Saved::new(&answer.saved.as_ref()?.text())));
         saved.unwrap_or_default()
     }

@@ -119,6 +119,22 @@ impl Program {
         }
     }
 
+    /// It gains nothing while its answers are remembered.
+    pub(crate) fn gains_by_foresight(&self) -> bool {
+        self.description.reads_ahead == Some(true) && lock(&self.cache).has_missed
+    }
+
+    /// Prepares for these questions to be asked, in this order. If the first needs no asking, the others
+    /// have been seen to as well.
+    pub(crate) fn foresee(&self, questions: impl Iterator<Item = Question>) {
+        let is_new = |line: &String| !lock(&self.cache).has(line);
+        let mut lines = questions.map(|question| question.line).peekable();
+        if lines.peek().is_some_and(|line| is_new(line) && !lock(&self.session).has_ahead(line)) {
+            let lines = lines.filter(is_new).collect();
+            lock(&self.session).ask_ahead(lines);
+        }
+    }
+
     /// Failures are remembered too, so that a counterexample ends in the same way when it is replayed.
     pub(crate) fn ask(&self, question: &Question) -> Outcome {
         if let Some(outcome) = lock(&self.cache).get(&question.line) {

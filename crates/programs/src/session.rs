@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use mutexlab_harness::{Error, refuse};
+use rustc_hash::FxHashMap;
 
 use crate::connection::{Breakdown, Connection, brief};
 use crate::protocol::{Answer, Question, SHARED_REQUEST};
@@ -25,6 +26,13 @@ const MAX_SAMPLE_BYTES: usize = 10_000;
 /// Of the latest questions. It is prime, so that it meets every step of a cycle.
 const ONE_KEPT_IN: u64 = 13;
 
+/// The smallest pipe of any system. With more, each side could wait for the other to read.
+const PIPE_BYTES: usize = 4_096;
+/// Steps that take longer gain nothing from being asked together.
+const PATIENCE_AHEAD: Duration = Duration::from_secs(1);
+/// Beyond this, most are for steps that were never taken.
+const MAX_ANSWERS_AHEAD: usize = 4_096;
+
 const ABOUT: &str = r#"{"op":"about"}"#;
 
 pub struct Session {
@@ -43,6 +51,9 @@ pub struct Session {
     verified: (usize, u64),
     /// Some of the latest questions, with their answers as written.
     latest: VecDeque<(Question, String)>,
+    asks_ahead: bool,
+    /// The answers to questions that were asked ahead, as written.
+    ahead: FxHashMap<String, String>,
 }
 
 /// Each error is a sentence that says what the program did.
@@ -65,6 +76,8 @@ impl Session {
             samples,
             verified: (0, 0),
             latest: VecDeque::new(),
+            asks_ahead: true,
+            ahead: FxHashMap::default(),
         }
     }
 
@@ -135,7 +148,7 @@ impl Session {
     fn answer(&mut self, question: &Question) -> Result<(Answer, String), String> {
         let line = self.exchange(question)?;
         // serde would read a list as a struct, too.
-        let answer = if !line.trim_start().starts_with('{') {
+        let answer = if !is_object(&line) {
             Err("it is no JSON object; print all else to standard error".to_owned())
         } else if let Some(number) = numbers::first_rounded(&line) {
             Err(format!("{} would be rounded; write it as a string", brief(number)))
@@ -157,7 +170,36 @@ impl Session {
         }
     }
 
+    /// Asks `questions` together, and keeps each answer until it is needed. If that goes wrong in any
+    /// way, all questions are asked alone from then on, so that the right one gets the blame.
+    pub fn ask_ahead(&mut self, mut questions: Vec<String>) {
+        questions.retain(|question| !self.ahead.contains_key(question));
+        if self.ahead.len() > MAX_ANSWERS_AHEAD {
+            self.ahead.clear();
+        }
+        let longest = questions.iter().map(String::len).max().unwrap_or(0);
+        let at_once = PIPE_BYTES / (longest + 1);
+        for questions in questions.chunks(at_once.max(1)).filter(|questions| questions.len() > 1) {
+            let Some(connection) = self.connection.as_mut().filter(|_| self.asks_ahead) else {
+                return;
+            };
+            match connection.ask(&questions.join("\n"), questions.len(), PATIENCE_AHEAD) {
+                Ok(lines) if lines.iter().all(|line| is_object(line)) => {
+                    self.ahead.extend(questions.iter().cloned().zip(lines));
+                }
+                _ => (self.connection, self.asks_ahead) = (None, false),
+            }
+        }
+    }
+
+    pub fn has_ahead(&self, question: &str) -> bool {
+        self.ahead.contains_key(question)
+    }
+
     pub fn exchange(&mut self, question: &Question) -> Result<String, String> {
+        if let Some(line) = self.ahead.remove(&question.line) {
+            return Ok(line);
+        }
         let patience = match self.silences {
             _ if deadline::has_passed() => return Err("the time is up".into()),
             0 => self.patience,
@@ -172,9 +214,9 @@ impl Session {
             None => connect(&self.path, self.patience).map_err(|error| error.to_string())?.0,
         };
         let began = Instant::now();
-        let answer = connection.ask(&question.line, patience.min(deadline::time_left()));
+        let answer = connection.ask(&question.line, 1, patience.min(deadline::time_left()));
         self.slowest = self.slowest.max((began.elapsed(), question.op));
-        let line = answer.map_err(|breakdown| {
+        let mut lines = answer.map_err(|breakdown| {
             self.silences += u32::from(breakdown.was_silent && !deadline::has_passed());
             format!(
                 "in {}, {}",
@@ -183,7 +225,7 @@ impl Session {
             )
         })?;
         self.connection = Some(connection);
-        Ok(line)
+        Ok(lines.remove(0))
     }
 
     /// What answers `op`, by the name that the program's author knows.
@@ -212,6 +254,10 @@ pub fn connect(path: &Path, patience: Duration) -> Result<(Connection, String), 
             refuse!("asked {ABOUT}, {}{hint}", story(&breakdown, patience, patience))
         }
     }
+}
+
+fn is_object(line: &str) -> bool {
+    line.trim_start().starts_with('{')
 }
 
 fn story(

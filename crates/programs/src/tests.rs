@@ -16,9 +16,13 @@ fn program() -> Arc<Program> {
     Arc::new(Program::start(Path::new(SCRIPT)).unwrap())
 }
 
-fn node(program: &Arc<Program>, flaw: &str) -> Process<Node> {
+fn cluster(program: &Arc<Program>, flaw: &str) -> Vec<Process<Node>> {
     let options = Options::new(program.clone(), &[("flaw".to_owned(), flaw.to_owned())]).unwrap();
-    Process::cluster(3, &options).unwrap().swap_remove(0)
+    Process::cluster(3, &options).unwrap()
+}
+
+fn node(program: &Arc<Program>, flaw: &str) -> Process<Node> {
+    cluster(program, flaw).swap_remove(0)
 }
 
 fn request(program: &Arc<Program>, flaw: &str) -> Result<Outbox<Message>, Misuse> {
@@ -86,6 +90,32 @@ fn each_mistake_is_a_misuse_that_names_it_and_the_program_goes_on() {
         assert_eq!(request(&program, flaw).unwrap_err(), misuse, "a replay ends in the same way");
     }
     assert!(request(&program, "none").is_ok());
+}
+
+/// Node 0 tells the two others something, and both steps are foreseen.
+fn foreseen_steps(flaw: &str) -> Vec<Result<(), Misuse>> {
+    let (mut nodes, mut out) = (cluster(&program(), flaw), Outbox::new(NodeId::new(0), 3));
+    let (from, message) =
+        (NodeId::new(0), serde_json::from_str::<Message>(r#"{"kind":"tell"}"#).unwrap());
+    Node::foresee(nodes[1..].iter().map(|node| (node.algorithm(), from, &message)));
+    nodes[1..]
+        .iter_mut()
+        .map(|node| node.step(Input::Message(from, message.clone()), &mut out))
+        .collect()
+}
+
+#[test]
+fn foreseen_steps_are_asked_together_and_a_mistake_among_them_is_blamed_on_its_own() {
+    // After `about` twice and `cluster` twice, the two are lines 5 and 6. So the first is asked again as 7.
+    let story = foreseen_steps("counts").remove(0).unwrap_err().to_string();
+    assert!(
+        story.contains(r#"first:    {"state":5}"#) && story.ends_with(r#"{"state":7}"#),
+        "{story}"
+    );
+
+    let [first, second] = &foreseen_steps("second")[..] else { unreachable!() };
+    assert_eq!(first, &Ok(()));
+    assert!(second.as_ref().unwrap_err().to_string().contains("exit status: 3"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 #!/bin/sh
-# A program for the unit tests. Its state is its option `flaw`, which says how it answers a request.
+# A program for the unit tests. Its state is its option `flaw`, which says how it answers a request
+# or a message.
 echo "a greeting that is no answer"
 count=0
 while read -r line; do
@@ -8,10 +9,10 @@ while read -r line; do
     flaw=${flaw%%\"*}
     state="{\"flaw\":\"$flaw\"}"
     case $line in
-    *'"op":"about"'*) echo '{"name":"broken","answers":["view"]}'; continue ;;
+    *'"op":"about"'*) echo '{"name":"broken","answers":["view"],"reads_ahead":true}'; continue ;;
     *'"op":"cluster"'*) echo "{\"states\":[$state,$state,$state]}"; continue ;;
     *'"op":"view"'*) echo '{"view":{"token":true,"points_to":2,"fields":{"queue":{"$set":[1]}},"timers":[[4,"lease"]]}}'; continue ;;
-    *'"op":"request"'*) ;;
+    *'"op":"request"'* | *'"op":"message"'*) ;;
     *) echo "{\"state\":$state}"; continue ;;
     esac
     case $flaw in
@@ -31,6 +32,7 @@ while read -r line; do
     negative) echo '{"state":0,"send":[{"to":-1,"message":{"kind":"ask"}}]}' ;;
     throws) printf '%s\n' '{"exception":"Oops\nat line 3"}' ;;
     counts) echo "{\"state\":$count}" ;;
+    second) case $line in *'"me":2'*) exit 3 ;; *) echo "{\"state\":$state}" ;; esac ;;
     drifts) echo "{\"state\":$((count / 100))}" ;;
     esac
 done

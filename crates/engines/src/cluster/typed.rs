@@ -55,6 +55,15 @@ impl<A: MutexAlgorithm> Typed<A> {
         }
     }
 
+    #[inline(always)]
+    fn foresee(&self, packets: &[(Time, Packet)], limit: Time, slots: Slots) {
+        A::foresee(packets.iter().take_while(|(at, _)| *at < limit).flat_map(|(_, packet)| {
+            let first = slots.of(packet.to, packet.resource);
+            let receivers = self.processes[first..].iter().take(packet.receivers as usize);
+            receivers.map(|it| (it.algorithm(), packet.from, self.messages.get(packet.message)))
+        }));
+    }
+
     /// Copies the rest of the step that is in the outbox to `effects`.
     #[inline(always)]
     fn report(&self, result: Result<(), Box<Misuse>>, effects: &mut Effects) {
@@ -108,13 +117,14 @@ impl<A: MutexAlgorithm> Cluster for Typed<A> {
     ) -> Delivered {
         let (mut steps, mut now) = (0, Time::ZERO);
         while steps < most
-            && let Some((at, first)) = network.in_flight.first_before(limit)
-            && first.incarnation.is_none()
+            && let Some(&(at, packet)) = network.in_flight.first_before(limit)
+            && packet.incarnation.is_none()
         {
+            self.foresee(network.in_flight.next_items(), limit, slots);
             let Self { processes, out, messages, .. } = self;
-            let packet @ Packet { from, to, resource, message, .. } = *first;
+            let Packet { from, to, resource, message, .. } = packet;
             let slot = slots.of(to, resource);
-            now = *at;
+            now = at;
             let result = if packet.receivers == 1 {
                 network.in_flight.remove_first();
                 steps += 1;
@@ -128,6 +138,7 @@ impl<A: MutexAlgorithm> Cluster for Typed<A> {
                 let (reached, result) =
                     Process::receive_in_turn(receivers, from, messages.get(message), out);
                 messages.discard(message, reached as u32);
+                let first = network.in_flight.first_mut();
                 first.split_off(reached as u32);
                 if first.receivers == 0 {
                     network.in_flight.remove_first();

@@ -68,14 +68,20 @@ impl<T: Copy> Queue<T> {
 
     /// The first item, if it is due before `limit`.
     #[inline(always)]
-    pub fn first_before(&mut self, limit: Time) -> Option<&mut (Time, T)> {
+    pub fn first_before(&mut self, limit: Time) -> Option<&(Time, T)> {
         if !self.is_sorted || (self.taken >= self.list.len() && self.ladder.start() < limit) {
             self.find_first(limit);
         }
-        self.list.get_mut(self.taken).filter(|(at, _)| *at < limit)
+        self.list.get(self.taken).filter(|(at, _)| *at < limit)
     }
 
-    /// Removes the item that has just been found to be the first.
+    /// The item that has just been found to be the first.
+    #[inline(always)]
+    pub fn first_mut(&mut self) -> &mut T {
+        &mut self.list[self.taken].1
+    }
+
+    /// Removes that item.
     #[inline(always)]
     pub fn remove_first(&mut self) {
         self.taken += 1;
@@ -97,6 +103,12 @@ impl<T: Copy> Queue<T> {
             self.sort_or_spread();
         }
         self.list.get(self.taken).map_or(self.ladder.start(), |&(at, _)| at)
+    }
+
+    /// The first items, in their order, once the very first has been found.
+    #[inline(always)]
+    pub fn next_items(&self) -> &[(Time, T)] {
+        self.list.get(self.taken..).unwrap_or_default()
     }
 
     pub fn len(&self) -> usize {

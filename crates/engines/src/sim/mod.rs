@@ -91,7 +91,7 @@ fn advance(world: &mut World<'_>, driver: &mut Driver<'_>, steps: usize) -> bool
                     driver.carry_out(world, node, resource);
                 }
             }
-            Some(&mut (at, packet)) => {
+            Some(&(at, packet)) => {
                 driver.network.in_flight.remove_first();
                 (world.now, taken) = (at, taken + 1);
                 driver.deliver(world, packet);

@@ -38,18 +38,22 @@ def serve(algorithm: type[Algorithm]) -> None:
         printed = Printed()
         read = json.JSONDecoder(object_hook=decode_object).raw_decode
         write = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+        def answer_line(line: str) -> str:
+            printed.text = ""
+            try:
+                reply = answer(algorithm, read(line)[0])
+                if printed.text and "state" in reply:
+                    reply["printed"] = printed.text
+                return write(reply) + "\n"
+            except (Exception, SystemExit) as error:
+                return write({"exception": explain(error, printed.text)}) + "\n"
+
         with contextlib.redirect_stdout(printed):
-            for line in questions:
-                printed.text = ""
-                try:
-                    question, _ = read(line.decode())
-                    reply = answer(algorithm, question)
-                    if printed.text and "state" in reply:
-                        reply["printed"] = printed.text
-                    text = write(reply)
-                except (Exception, SystemExit) as error:
-                    text = write({"exception": explain(error, printed.text)})
-                answers.write(text.encode() + b"\n")
+            # Questions that came together are answered together, since each write wakes mutexlab.
+            while lines := questions.read1():
+                lines += b"" if lines.endswith(b"\n") else questions.readline()
+                answers.write("".join(answer_line(it.decode()) for it in lines.splitlines()).encode())
                 answers.flush()
 
 
@@ -184,6 +188,7 @@ def describe(algorithm: type[Algorithm], options: Options) -> Json:
         "options": {name: vars(it) if isinstance(it, Timeout) else it for name, it in defaults},
         "uses_detector": defines("on_peer_down"),
         "handles_withdrawals": defines("on_withdraw"),
+        "reads_ahead": True,
         "answers": [extra for extra in EXTRAS if defines(extra)],
         "files": sorted(map(str, source_files(script.resolve()))),
     }
