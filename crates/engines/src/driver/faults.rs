@@ -70,9 +70,8 @@ impl Driver<'_> {
     pub(super) fn look_for_calm(&mut self, host: &mut impl Host) {
         if self.setting.engine == Engine::Sim {
             let calm = host.with_run(|run, now| run.calm(now));
-            // A message that costs its receiver time may be handled long after it arrives.
-            let may_outlast =
-                self.setting.handle_cost > Time::ZERO && calm.during.end < Time::NEVER;
+            // What costs its receiver time, a notice too, may be handled long after it arrives.
+            let may_outlast = self.has_faults && self.setting.handle_cost > Time::ZERO;
             self.calm =
                 if may_outlast || self.tracer.is_some() { calm.without_messages() } else { calm };
             self.network.safe_before = self.calm.safe_before(host.now());

@@ -34,7 +34,7 @@ pub struct Injector<'a> {
     has_lost: Vec<bool>,
     /// By sender, and then by receiver.
     link_orders: Vec<LinkOrder>,
-    /// When every notice that has set out will have arrived.
+    /// When every notice that has set out will have been heard.
     notices_end: Time,
     /// A timeout detector cannot see a crash, so its notice sets out only when a restart breaks the
     /// connection. These are the notices that wait for that, each with whom it is for.
@@ -216,6 +216,8 @@ impl<'a> Injector<'a> {
     pub fn apply(&mut self, change: Change, now: Time) -> Vec<Effect> {
         let is_unseen = self.setting.detector != Detector::Perfect
             && matches!(change, Change::Process(_, Transition::Crash));
+        // A process that resumes takes in its notices only now, and may send before it does.
+        self.notices_end = self.notices_end.max(now + Time::from_nanos(1));
         let mut effects = self.state.apply(change);
         effects.retain(|effect| {
             match *effect {

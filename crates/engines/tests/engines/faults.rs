@@ -295,3 +295,10 @@ fn threads_find_a_stuck_run_however_long_a_message_could_take() {
     let setting = Setting { nodes: 2, entries: 2, latency, faults, ..short(Engine::Threads) };
     assert_eq!(run("central", &setting).verdict(), Verdict::Stuck);
 }
+
+#[test]
+fn a_node_that_resumes_cannot_reach_a_server_whose_restart_it_has_yet_to_hear_of() {
+    // Node 1's exit is due before the notices, so its release and its next request are both lost.
+    let run = run("central", &with_faults("pause:1@10ms..30ms restart:server@20ms..22ms"));
+    assert_eq!([Metric::Entries, Metric::MessagesLost].map(|it| figure(&run, it)), [2.0, 2.0]);
+}
