@@ -299,18 +299,20 @@ impl<M: Clone> Outbox<M> {
     }
 
     /// Empties the outbox for a step of process `me`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn reset(&mut self, me: NodeId) {
         self.me = me;
-        self.outgoing.clear();
-        if self.eventful {
-            self.to_self.clear();
-            self.timers.clear();
-            self.entries = 0;
-            self.fence = None;
-            self.unknown_node = None;
-            self.eventful = false;
+        if self.eventful || self.has_outgoing() {
+            self.clear();
         }
+    }
+
+    #[inline]
+    fn clear(&mut self) {
+        self.outgoing.clear();
+        self.to_self.clear();
+        self.timers.clear();
+        (self.entries, self.fence, self.unknown_node, self.eventful) = (0, None, None, false);
     }
 }
 

@@ -236,7 +236,7 @@ impl<A: MutexAlgorithm> Process<A> {
     ///
     /// If the caller requests while the node is not idle, releases while it is not inside, or
     /// withdraws while it is not waiting.
-    #[inline]
+    #[inline(always)]
     pub fn step(
         &mut self,
         input: Input<A::Message>,
@@ -332,8 +332,28 @@ impl<A: MutexAlgorithm> Process<A> {
     }
 
     /// Handles the messages that the process sent itself, and then judges the whole step.
-    #[inline(never)]
+    #[inline]
     fn settle(&mut self, out: &mut Outbox<A::Message>) -> Result<(), Misuse> {
+        if !out.to_self.is_empty() {
+            self.handle_own_messages(out)?;
+        }
+        if let Some(node) = out.unknown_node {
+            return Err(Misuse::NoSuchNode(node));
+        }
+        match (out.entries, self.phase) {
+            (0, _) => Ok(()),
+            (1, _) if self.withdrawn.is_some() => self.give_back(out),
+            (1, Phase::Waiting) => {
+                self.phase = Phase::Inside;
+                Ok(())
+            }
+            (_, Phase::Idle) => Err(Misuse::EnteredUnasked),
+            _ => Err(Misuse::EnteredTwice),
+        }
+    }
+
+    #[inline(never)]
+    fn handle_own_messages(&mut self, out: &mut Outbox<A::Message>) -> Result<(), Misuse> {
         let mut handled = 0;
         while let Some(message) = out.to_self.pop_front() {
             handled += 1;
@@ -343,28 +363,20 @@ impl<A: MutexAlgorithm> Process<A> {
             out.add_aside(|| Aside::ToSelf(format!("{message:?}")));
             Misuse::catch(|| self.algorithm.on_message(self.id, message, out))?;
         }
-        if let Some(node) = out.unknown_node {
-            return Err(Misuse::NoSuchNode(node));
+        Ok(())
+    }
+
+    /// Nobody wants this grant any more, so it goes back at once and is no entry.
+    #[inline(never)]
+    fn give_back(&mut self, out: &mut Outbox<A::Message>) -> Result<(), Misuse> {
+        let phase = std::mem::replace(&mut self.phase, Phase::Idle);
+        (self.withdrawn, out.entries, out.fence) = (None, 0, None);
+        Misuse::catch(|| self.algorithm.on_release(out))?;
+        self.settle(out)?;
+        self.phase = phase;
+        if phase == Phase::Waiting {
+            Misuse::catch(|| self.ask(out))?;
         }
-        match (out.entries, self.phase) {
-            (0, _) => Ok(()),
-            // Nobody wants this grant any more, so it goes back at once and is no entry.
-            (1, phase) if self.withdrawn.is_some() => {
-                (self.withdrawn, self.phase, out.entries, out.fence) = (None, Phase::Idle, 0, None);
-                Misuse::catch(|| self.algorithm.on_release(out))?;
-                self.settle(out)?;
-                self.phase = phase;
-                if phase == Phase::Waiting {
-                    Misuse::catch(|| self.ask(out))?;
-                }
-                self.settle(out)
-            }
-            (1, Phase::Waiting) => {
-                self.phase = Phase::Inside;
-                Ok(())
-            }
-            (_, Phase::Idle) => Err(Misuse::EnteredUnasked),
-            _ => Err(Misuse::EnteredTwice),
-        }
+        self.settle(out)
     }
 }

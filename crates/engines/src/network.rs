@@ -79,29 +79,24 @@ impl<'a> Network<'a> {
     #[inline(always)]
     pub fn send(&mut self, now: Time, packet: Packet, label: Label) {
         match self.path {
-            Path::FixedDelay(delay) if packet.receivers == 1 => {
-                self.count(&packet, label, 1);
-                self.post(now + delay, packet);
-            }
-            Path::OneLatency if packet.receivers == 1 => {
-                self.count(&packet, label, 1);
-                let delay = self.wire.delays(&packet, &self.setting.latency, now)[0];
-                self.post(now + delay, packet);
-            }
             Path::FixedDelay(delay) => {
                 self.count(&packet, label, packet.receivers);
                 self.post(now + delay, packet);
             }
             Path::OneLatency => {
                 self.count(&packet, label, packet.receivers);
-                self.send_to_many(now, packet)
+                if packet.receivers > 1 {
+                    return self.send_to_many(now, packet);
+                }
+                let delay = self.wire.delays(&packet, &self.setting.latency, now)[0];
+                self.post(now + delay, packet);
             }
             Path::General => {
                 let is_one = self.setting.multicast && label.addressing != Addressing::Unicast;
                 let is_new = label.addressing == Addressing::Multicast;
                 let transmissions = if is_one { is_new.into() } else { packet.receivers };
                 self.count(&packet, label, transmissions);
-                self.send_generally(now, packet, transmissions)
+                self.send_generally(now, packet, transmissions);
             }
         }
     }

@@ -146,6 +146,7 @@ impl Traffic {
         let row = from.index() * self.processes();
         let (link, count) = (row + receivers.start, receivers.end - receivers.start);
         match self.links.get_mut(link / 64) {
+            Some(word) if count == 1 => *word |= 1 << (link % 64),
             Some(word) if link % 64 + count < 64 => *word |= ((1 << count) - 1) << (link % 64),
             Some(_) => self.use_links(link..link + count),
             None => {}

@@ -43,7 +43,7 @@ impl Distribution {
         time
     }
 
-    /// The next `N` draws. All the random numbers come first, so that no logarithm waits for another.
+    /// The next `N` draws.
     #[inline(always)]
     pub fn samples<const N: usize>(&self, stream: &mut Stream) -> [Time; N] {
         match *self {
@@ -51,12 +51,9 @@ impl Distribution {
             Self::Uniform(low, high) => from_fn(|_| {
                 Time::from_nanos(low.nanos() + stream.below(high.nanos() - low.nanos() + 1))
             }),
-            Self::Exponential(mean) => {
-                from_fn(|_| stream.fraction()).map(|fraction| mean.scaled(-libm::log(fraction)))
-            }
+            Self::Exponential(mean) => from_fn(|_| mean.scaled(stream.exponential())),
             Self::LogNormal { median, sigma } => {
-                let pairs = from_fn(|_| [stream.fraction(), stream.fraction()]);
-                pairs.map(|fractions| median.scaled(lognormal(sigma, fractions)))
+                from_fn(|_| median.scaled(lognormal(sigma, stream)))
             }
         }
     }
@@ -101,10 +98,10 @@ impl Distribution {
 }
 
 /// A draw with a median of 1.
-fn lognormal(sigma: f64, [first, second]: [f64; 2]) -> f64 {
+fn lognormal(sigma: f64, stream: &mut Stream) -> f64 {
     // The Box–Muller transform.
-    let radius = libm::sqrt(-2.0 * libm::log(first));
-    libm::exp(sigma * radius * libm::cos(TAU * second))
+    let radius = libm::sqrt(2.0 * stream.exponential());
+    libm::exp(sigma * radius * libm::cos(TAU * stream.fraction()))
 }
 
 impl FromStr for Distribution {

@@ -12,7 +12,7 @@ use crate::setting::{Distribution, Reads, Setting, Start};
 
 #[derive(Clone)]
 pub(super) struct Draws {
-    seed: u64,
+    streams: Streams,
     light_pauses: Streams,
     requesters: Streams,
     cs: Distribution,
@@ -34,10 +34,11 @@ impl Draws {
     pub fn new(setting: &Setting, seed: u64) -> Self {
         let active = setting.active_nodes();
         let weights = setting.demand.weights(active);
+        let streams = Streams::new(seed);
         Self {
-            seed,
-            light_pauses: Streams::new(seed, Purpose::Think, NodeId::new(0)),
-            requesters: Streams::new(seed, Purpose::Requester, NodeId::new(0)),
+            streams,
+            light_pauses: streams.of(Purpose::Think, NodeId::new(0)),
+            requesters: streams.of(Purpose::Requester, NodeId::new(0)),
             cs: setting.cs,
             start: (!setting.in_lockstep).then(|| setting.start()),
             reads: setting.reads,
@@ -52,7 +53,7 @@ impl Draws {
 
     /// When the nodes begin.
     pub fn lead(&self) -> Time {
-        let share = Stream::new(self.seed, Purpose::Start, NodeId::new(0), 0).fraction();
+        let share = self.streams.of(Purpose::Start, NodeId::new(0)).nth(0).fraction();
         self.start.map_or(Time::ZERO, |start| start.lead.scaled(share))
     }
 
@@ -60,7 +61,7 @@ impl Draws {
     pub fn first_requests(&self, think: Distribution) -> Vec<Time> {
         let pauses = NodeId::all(self.active).map(|node| self.pause(think, node, 0));
         let Some(Start { spread, .. }) = self.start else { return pauses.collect() };
-        let mut stream = Stream::new(self.seed, Purpose::Start, NodeId::new(0), 1);
+        let mut stream = self.streams.of(Purpose::Start, NodeId::new(0)).nth(1);
         let mut places: Vec<usize> = (0..self.active).collect();
         shuffle(&mut places, &mut stream);
         let lead = self.lead();
@@ -101,7 +102,7 @@ impl Draws {
     /// Whether `node`'s `made`th request is a read. One that is stays so at a higher share of reads.
     #[inline]
     pub fn request(&self, node: NodeId, made: u32) -> Request {
-        let draw = || Stream::new(self.seed, Purpose::Mode, node, made.into()).fraction();
+        let draw = || self.streams.of(Purpose::Mode, node).nth(made.into()).fraction();
         let is_read = self.reads != Reads::NONE && draw() <= self.reads.share();
         if is_read { Request::SHARED } else { Request::EXCLUSIVE }
     }
@@ -113,7 +114,7 @@ impl Draws {
     }
 
     fn random_resource(&self, node: NodeId, made: u32) -> Resource {
-        let mut stream = Stream::new(self.seed, Purpose::Resource, node, made.into());
+        let mut stream = self.streams.of(Purpose::Resource, node).nth(made.into());
         Resource::new(match &self.cumulative_popularity[..] {
             [] => stream.below(self.resources as u64) as usize,
             sums => weighted_index(sums, &mut stream).expect("there is a lock"),
@@ -158,7 +159,7 @@ impl Draws {
         node: NodeId,
         number: u32,
     ) -> Time {
-        time.sample(&mut Stream::new(self.seed, purpose, node, number.into()))
+        time.sample(&mut self.streams.of(purpose, node).nth(number.into()))
     }
 }
 

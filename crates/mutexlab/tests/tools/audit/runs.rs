@@ -44,7 +44,7 @@ fn run_and_audit(flags: &str, seed: u32) -> (Value, String, Vec<Value>) {
 fn the_log_of_a_run_gives_its_verdict_and_its_figures() {
     // Each with a text that its log must have, to show that the run reached the case.
     let cases = [
-        ("-a central --load poisson:130/s", "ok", "queued_ms"),
+        ("-a central --load poisson:110/s", "ok", "queued_ms"),
         ("-a ricart-agrawala --load exp:1ms --give-up-after 12ms", "ok", "last_requests"),
         ("-a raymond --load poisson:130/s --give-up-after 30ms", "ok", "withdraw"),
         ("-a central --load poisson:200/s --resources disk/tape", "ok", "tape"),

@@ -1,5 +1,7 @@
 //! Random numbers that are the same on every machine.
 
+mod ziggurat;
+
 use mutexlab_core::NodeId;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
@@ -33,15 +35,20 @@ pub enum Purpose {
     Mode,
 }
 
-/// The streams for one purpose of one node.
+/// The streams of a run, or those for one purpose of one node. To keep these saves scrambling them
+/// anew for each draw.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Streams(u64);
 
 impl Streams {
     #[inline]
-    pub fn new(seed: u64, purpose: Purpose, node: NodeId) -> Self {
-        let scrambled = |seed| Xoshiro256PlusPlus::seed_from_u64(seed).next_u64();
-        Self(scrambled(scrambled(seed) ^ ((node.index() as u64) << 8 | purpose as u64)))
+    pub fn new(seed: u64) -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(seed).next_u64())
+    }
+
+    #[inline]
+    pub fn of(self, purpose: Purpose, node: NodeId) -> Self {
+        Self::new(self.0 ^ ((node.index() as u64) << 8 | purpose as u64))
     }
 
     #[inline]
@@ -61,7 +68,7 @@ impl Stream {
     /// and a million nodes need no stored generators.
     #[inline]
     pub fn new(seed: u64, purpose: Purpose, node: NodeId, index: u64) -> Self {
-        Streams::new(seed, purpose, node).nth(index)
+        Streams::new(seed).of(purpose, node).nth(index)
     }
 
     /// A whole number from 0 up to, but not including, `bound`.
@@ -73,8 +80,14 @@ impl Stream {
     /// A number above 0 and at most 1, in steps of 2⁻⁵³.
     #[inline]
     pub fn fraction(&mut self) -> f64 {
-        ((self.0.next_u64() >> 11) + 1) as f64 / (1_u64 << 53) as f64
+        fraction(self.0.next_u64())
     }
+}
+
+/// It leaves the lowest 11 of the `bits` unused.
+#[inline]
+fn fraction(bits: u64) -> f64 {
+    ((bits >> 11) + 1) as f64 / (1_u64 << 53) as f64
 }
 
 /// The seed of a setting's run, counted from 0.
