@@ -1,11 +1,14 @@
 //! Takes the messages that a driver's processes send, counts them, and holds them until they arrive.
 
+use std::ops::Range;
+
 use mutexlab_core::{Addressing, NodeId};
 use mutexlab_harness::Time;
 use mutexlab_harness::monitor::Traffic;
 use mutexlab_harness::setting::Setting;
 
 use crate::cluster::Slots;
+use crate::faults::Calm;
 use crate::queue::Queue;
 use crate::spec::RunSpec;
 use crate::task::Packet;
@@ -20,9 +23,11 @@ pub struct Network<'a> {
     pub wire: Wire,
     pub traffic: Traffic,
     pub in_flight: Queue<Packet>,
-    /// A packet that arrives before this is of no concern to a fault or a trace.
-    pub safe_before: Time,
-    /// The packets of the latest step, from the first one that may be. The driver must route them.
+    /// Whether there is neither a fault nor a trace.
+    is_undisturbed: bool,
+    pub calm: Calm,
+    /// The packets of the latest step, from the first that the calm does not cover. The driver must
+    /// route them. No later one may pass them, since the order of sending breaks ties.
     pub unrouted: Vec<(Time, Packet)>,
 }
 
@@ -54,7 +59,7 @@ struct Transmission {
 
 impl<'a> Network<'a> {
     /// For the messages that the processes in `slots` send.
-    pub fn new(spec: RunSpec<'a>, slots: Slots) -> Self {
+    pub fn new(spec: RunSpec<'a>, slots: Slots, is_traced: bool) -> Self {
         let RunSpec { setting, seed, processes, .. } = spec;
         let regions = setting.geography.iter().flat_map(|geography| {
             NodeId::all(processes).map(|process| geography.region_of(process, setting.nodes))
@@ -69,7 +74,8 @@ impl<'a> Network<'a> {
             latest: Transmission::default(),
             wire: Wire::new(setting, seed, slots.ids(), processes),
             traffic: Traffic::new(processes),
-            safe_before: Time::ZERO,
+            is_undisturbed: !(spec.has_faults() || is_traced),
+            calm: Calm::NEVER,
             in_flight: Queue::new(),
             unrouted: Vec::new(),
         }
@@ -81,7 +87,7 @@ impl<'a> Network<'a> {
         match self.path {
             Path::FixedDelay(delay) => {
                 self.count(&packet, label, packet.receivers);
-                self.post(now + delay, packet);
+                self.post(now..now + delay, packet);
             }
             Path::OneLatency => {
                 self.count(&packet, label, packet.receivers);
@@ -89,7 +95,7 @@ impl<'a> Network<'a> {
                     return self.send_to_many(now, packet);
                 }
                 let delay = self.wire.delays(&packet, &self.setting.latency, now)[0];
-                self.post(now + delay, packet);
+                self.post(now..now + delay, packet);
             }
             Path::General => {
                 let is_one = self.setting.multicast && label.addressing != Addressing::Unicast;
@@ -114,12 +120,14 @@ impl<'a> Network<'a> {
     fn send_to_many(&mut self, now: Time, mut rest: Packet) {
         while rest.receivers > 0 {
             let delays = self.wire.delays(&rest, &self.setting.latency, now);
-            let copies = rest.split_off(delays.len() as u32).spread(now, delays);
-            if self.safe_before == Time::NEVER {
-                self.in_flight.extend(copies);
+            let packet = rest.split_off(delays.len() as u32);
+            let flight = || now..now + delays.iter().copied().fold(Time::ZERO, Time::max);
+            if self.is_undisturbed
+                || (self.unrouted.is_empty() && self.calm.covers(flight(), &packet))
+            {
+                self.in_flight.extend(packet.spread(now, delays));
             } else {
-                self.safe_before = Time::ZERO;
-                self.unrouted.extend(copies);
+                self.unrouted.extend(packet.spread(now, delays));
                 self.in_flight.sort_later();
             }
         }
@@ -145,18 +153,18 @@ impl<'a> Network<'a> {
                 geography.delay_between(home.into(), away.into())
             });
             let arrival = self.wire.arrival(from, to, delay, now, self.latest.departure);
-            self.post(arrival, packet);
+            self.post(now..arrival, packet);
         }
     }
 
     #[inline(always)]
-    fn post(&mut self, arrival: Time, packet: Packet) {
-        if arrival < self.safe_before {
-            return self.in_flight.push(arrival, packet);
+    fn post(&mut self, flight: Range<Time>, packet: Packet) {
+        let arrival = flight.end;
+        if self.is_undisturbed || (self.unrouted.is_empty() && self.calm.covers(flight, &packet)) {
+            self.in_flight.push(arrival, packet);
+        } else {
+            self.unrouted.push((arrival, packet));
         }
-        // No later packet may pass it, since the order of sending breaks ties.
-        self.safe_before = Time::ZERO;
-        self.unrouted.push((arrival, packet));
     }
 
     /// `packet` has arrived, and arrives again when its receiver has spent the time that it costs.

@@ -37,7 +37,7 @@ impl Driver<'_> {
     #[inline]
     pub(super) fn begin_due_faults(&mut self, host: &mut impl Host, node: NodeId) {
         while self.has_faults_to_come
-            && host.now() >= self.calm.during.end
+            && host.now() >= self.network.calm.during.end
             && self.begin_fault(host, node)
         {}
     }
@@ -71,10 +71,9 @@ impl Driver<'_> {
         if self.setting.engine == Engine::Sim {
             let calm = host.with_run(|run, now| run.calm(now));
             // What costs its receiver time, a notice too, may be handled long after it arrives.
-            let may_outlast = self.has_faults && self.setting.handle_cost > Time::ZERO;
-            self.calm =
+            let may_outlast = self.setting.handle_cost > Time::ZERO;
+            self.network.calm =
                 if may_outlast || self.tracer.is_some() { calm.without_messages() } else { calm };
-            self.network.safe_before = self.calm.safe_before(host.now());
         }
     }
 

@@ -17,14 +17,13 @@ impl Driver<'_> {
         for index in 0..self.network.unrouted.len() {
             let (arrival, mut rest) = self.network.unrouted[index];
             while rest.receivers > 0 {
-                match self.calm.covers(host.now()..arrival, rest.receiver_ids()) {
+                match self.network.calm.reach(host.now()..arrival, &rest) {
                     0 => self.route_one(host, arrival, rest.split_off(1)),
                     safe => self.network.in_flight.push(arrival, rest.split_off(safe)),
                 }
             }
         }
         self.network.unrouted.clear();
-        self.network.safe_before = self.calm.safe_before(host.now());
     }
 
     fn route_one(&mut self, host: &mut impl Host, arrival: Time, packet: Packet) {

@@ -15,7 +15,6 @@ use mutexlab_harness::{Event, Time};
 use rustc_hash::FxHashMap;
 
 use crate::cluster::{Cluster, Effects, Slots};
-use crate::faults::Calm;
 use crate::host::Host;
 use crate::network::Network;
 use crate::spec::RunSpec;
@@ -41,7 +40,6 @@ pub struct Driver<'a> {
     pub has_random_timers: bool,
     has_faults: bool,
     has_faults_to_come: bool,
-    calm: Calm,
     /// In a run with faults, the processes as they began.
     initial: Box<dyn Cluster>,
     /// What has come due at each paused process, in order.
@@ -76,7 +74,7 @@ impl<'a> Driver<'a> {
             timer_scale: setting.timer_scale(),
             cluster,
             effects: Effects::default(),
-            network: Network::new(spec, slots),
+            network: Network::new(spec, slots, tracer.is_some()),
             slots,
             timers: FxHashMap::default(),
             timers_set: 0,
@@ -85,7 +83,6 @@ impl<'a> Driver<'a> {
             has_random_timers: false,
             has_faults,
             has_faults_to_come: has_faults,
-            calm: if has_faults { Calm::NEVER } else { Calm::ALWAYS },
             initial,
             held: FxHashMap::default(),
             tracer,

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use mutexlab_harness::Time;
 
+use crate::task::Packet;
+
 /// A time in which no fault begins or ends, no process is paused, no link loses anything and no
 /// notice is on its way. A message that is sent and arrives within it simply arrives, unless its
 /// receiver is down.
@@ -17,20 +19,21 @@ impl Calm {
     pub const ALWAYS: Self = Self { during: Time::ZERO..Time::NEVER, down: Vec::new() };
     pub const NEVER: Self = Self { during: Time::ZERO..Time::ZERO, down: Vec::new() };
 
-    /// How many at the front of `receivers` a message with this `flight` reaches untouched.
-    #[inline(always)]
-    pub fn covers(&self, flight: Range<Time>, receivers: Range<u32>) -> u32 {
-        let Range { start, end } = self.during;
-        if flight.start < start || flight.end >= end {
+    /// How many of the first receivers of `packet` it reaches untouched, if it has this `flight`.
+    #[inline]
+    pub fn reach(&self, flight: Range<Time>, packet: &Packet) -> u32 {
+        if flight.start < self.during.start || flight.end >= self.during.end {
             return 0;
         }
+        let receivers = packet.receiver_ids();
         let first_down = self.down.iter().find(|down| receivers.contains(down));
         first_down.unwrap_or(&receivers.end) - receivers.start
     }
 
-    /// It covers every message that is sent from `now` on and arrives before the time returned.
-    pub fn safe_before(&self, now: Time) -> Time {
-        if self.down.is_empty() && now >= self.during.start { self.during.end } else { Time::ZERO }
+    /// Whether that is all of them.
+    #[inline]
+    pub fn covers(&self, flight: Range<Time>, packet: &Packet) -> bool {
+        self.reach(flight, packet) == packet.receivers
     }
 
     /// The same as far as steps go, but every message is looked at.
