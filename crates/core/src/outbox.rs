@@ -112,12 +112,54 @@ impl<M: Clone + PartialEq> Outbox<M> {
     /// Sends `message` to `to`. A message to oneself is free, and is handled within this step.
     #[inline]
     pub fn send(&mut self, to: NodeId, message: M) {
-        self.add(to, Addressing::Unicast, message);
+        if to == self.me || to.index() >= self.processes {
+            return self.keep_off_the_network(to, message);
+        }
+        // Equal messages to consecutive ids, such as the replies to all who were kept waiting, share
+        // one entry. Engines then count and queue them as cheaply as a broadcast.
+        let (to, addressing) = (to.index() as u32, Addressing::Unicast);
+        if let Some(last) = self.outgoing.last_mut()
+            && last.receivers.end == to
+            && last.addressing == addressing
+            && last.message == message
+        {
+            last.receivers.end = to + 1;
+        } else if self.outgoing.len() < self.outgoing.capacity() {
+            self.outgoing.push(Outgoing { receivers: to..to + 1, addressing, message });
+        } else {
+            self.grow_and_push(to, message);
+        }
     }
 
     /// Sends `message` to each of `receivers`, as a loop over [`send`](Self::send) does.
     #[inline]
     pub fn send_each(&mut self, receivers: impl IntoIterator<Item = NodeId>, message: M) {
+        self.add_each(receivers, Addressing::Unicast, message);
+    }
+
+    /// Sends `message` to every other process, servers included.
+    #[inline]
+    pub fn broadcast(&mut self, message: M) {
+        let (me, processes) = (self.me.index() as u32, self.processes as u32);
+        let mut addressing = Addressing::Multicast;
+        self.add(0..me, &mut addressing, || message.clone());
+        self.add(me + 1..processes, &mut addressing, || message);
+    }
+
+    /// Sends `message` to each of `group`. It differs from a loop over [`send`](Self::send) only in
+    /// runs that count a multicast as one message.
+    #[inline]
+    pub fn multicast(&mut self, group: impl IntoIterator<Item = NodeId>, message: M) {
+        self.add_each(group, Addressing::Multicast, message);
+    }
+
+    #[inline]
+    fn add_each(
+        &mut self,
+        receivers: impl IntoIterator<Item = NodeId>,
+        mut addressing: Addressing,
+        message: M,
+    ) {
         let (me, processes) = (self.me.index() as u32, self.processes as u32);
         // The consecutive ids cannot reach `limit`, which is no other process.
         let (mut consecutive, mut limit) = (0..0, 0);
@@ -128,74 +170,35 @@ impl<M: Clone + PartialEq> Outbox<M> {
             } else if index == me || index >= processes {
                 self.keep_off_the_network(to, message.clone());
             } else {
-                self.add_unicasts(std::mem::replace(&mut consecutive, index..index + 1), &message);
+                let ended = std::mem::replace(&mut consecutive, index..index + 1);
+                self.add(ended, &mut addressing, || message.clone());
                 limit = if index < me { me } else { processes };
             }
         }
-        self.add_unicasts(consecutive, &message);
+        self.add(consecutive, &mut addressing, || message);
     }
 
-    #[inline]
-    fn add_unicasts(&mut self, receivers: Range<u32>, message: &M) {
-        if !receivers.is_empty() {
-            let (addressing, message) = (Addressing::Unicast, message.clone());
-            self.outgoing.push(Outgoing { receivers, addressing, message });
-        }
-    }
-
-    /// Sends `message` to every other process, servers included.
-    #[inline]
-    pub fn broadcast(&mut self, message: M) {
-        let (me, processes) = (self.me.index() as u32, self.processes as u32);
-        let mut addressing = Addressing::Multicast;
-        for receivers in [0..me, me + 1..processes] {
-            if !receivers.is_empty() {
-                self.outgoing.push(Outgoing { receivers, addressing, message: message.clone() });
-                addressing = Addressing::SameMulticast;
-            }
-        }
-    }
-
-    /// Sends `message` to each of `group`. It differs from a loop over [`send`](Self::send) only in
-    /// runs that count a multicast as one message.
-    pub fn multicast(&mut self, group: impl IntoIterator<Item = NodeId>, message: M) {
-        let earlier = self.outgoing.len();
-        for to in group {
-            let is_first = self.outgoing.len() == earlier;
-            let addressing =
-                if is_first { Addressing::Multicast } else { Addressing::SameMulticast };
-            self.add(to, addressing, message.clone());
-        }
-    }
-
-    /// Equal messages to consecutive ids, such as the replies to all who were kept waiting, share
-    /// one entry. Engines then count and queue them as cheaply as a broadcast.
+    /// Leaves `addressing` as it is for further receivers.
     #[inline(always)]
-    fn add(&mut self, to: NodeId, addressing: Addressing, message: M) {
-        if to == self.me || to.index() >= self.processes {
-            return self.keep_off_the_network(to, message);
-        }
-        let to = to.index() as u32;
-        if let Some(last) = self.outgoing.last_mut()
-            && last.receivers.end == to
-            && match addressing {
-                Addressing::Unicast => last.addressing == addressing && last.message == message,
-                Addressing::Multicast => false,
-                Addressing::SameMulticast => true,
+    fn add(
+        &mut self,
+        receivers: Range<u32>,
+        addressing: &mut Addressing,
+        message: impl FnOnce() -> M,
+    ) {
+        if !receivers.is_empty() {
+            self.outgoing.push(Outgoing { receivers, addressing: *addressing, message: message() });
+            if *addressing == Addressing::Multicast {
+                *addressing = Addressing::SameMulticast;
             }
-        {
-            last.receivers.end = to + 1;
-        } else if self.outgoing.len() < self.outgoing.capacity() {
-            self.outgoing.push(Outgoing { receivers: to..to + 1, addressing, message });
-        } else {
-            self.grow_and_push(to, addressing, message);
         }
     }
 
     /// With the rare cases in calls of their own, a handler that only sends needs no stack frame.
     #[cold]
     #[inline(never)]
-    fn grow_and_push(&mut self, to: u32, addressing: Addressing, message: M) {
+    fn grow_and_push(&mut self, to: u32, message: M) {
+        let addressing = Addressing::Unicast;
         self.outgoing.push(Outgoing { receivers: to..to + 1, addressing, message });
     }
 
@@ -273,7 +276,7 @@ impl<M: Clone> Outbox<M> {
     /// Every message sent and not yet handled, once per receiver. Those to other processes come
     /// first, in the order of sending.
     pub fn sent(&self) -> Vec<(NodeId, M)> {
-        let mut sent = Vec::new();
+        let mut sent = Vec::with_capacity(self.outgoing.len());
         for outgoing in &self.outgoing {
             outgoing.clone().for_each(|to, message| sent.push((to, message)));
         }

@@ -236,7 +236,6 @@ impl<A: MutexAlgorithm> Process<A> {
     ///
     /// If the caller requests while the node is not idle, releases while it is not inside, or
     /// withdraws while it is not waiting.
-    #[inline(always)]
     pub fn step(
         &mut self,
         input: Input<A::Message>,

@@ -56,7 +56,9 @@ impl RequestQueue {
 
     /// Empties the queue, and returns what it held, in order.
     pub fn take(&mut self) -> impl Iterator<Item = Stamped> + use<> {
-        std::mem::take(&mut self.0).into_iter()
+        // It will most likely fill up as far again.
+        let room = VecDeque::with_capacity(self.0.len());
+        std::mem::replace(&mut self.0, room).into_iter()
     }
 }
 

@@ -42,7 +42,7 @@ impl<M: Clone> Store<M> {
     }
 
     /// Takes one copy.
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, id: MessageId) -> M {
         let entry = &mut self.entries[id.0 as usize];
         // Which copy is the last is hard to predict, so it is asked only where a clone is dear.
