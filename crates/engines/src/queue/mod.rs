@@ -60,6 +60,7 @@ impl<T: Copy> Queue<T> {
     #[inline(always)]
     pub fn extend(&mut self, items: impl Iterator<Item = (Time, T)>) {
         self.sort_later();
+        self.forget_taken();
         match self.ladder.is_empty() {
             true => self.list.extend(items),
             false => items.for_each(|(at, item)| self.push(at, item)),
@@ -120,8 +121,8 @@ impl<T: Copy> Queue<T> {
         self.list[self.taken..].iter().chain(self.ladder.items()).map(|(at, item)| (*at, item))
     }
 
-    /// Makes room in a full list, unless so little has been taken that it had better grow.
-    #[cold]
+    /// Makes room in the list, unless so little has been taken that it had better grow.
+    #[inline]
     fn forget_taken(&mut self) {
         if self.taken > self.list.len() / 2 + FEW {
             self.list.drain(..std::mem::take(&mut self.taken));
@@ -224,6 +225,19 @@ mod tests {
                 }
             }
             assert!(changes > 20, "the ladder was needed only {changes} times");
+        }
+    }
+
+    #[test]
+    fn items_that_come_in_order_leave_their_room_to_later_ones() {
+        let (mut pushed, mut extended) = (Queue::new(), Queue::new());
+        for at in (0..10_000).map(Time::from_nanos) {
+            pushed.push(at, ());
+            extended.extend([(at, ())].into_iter());
+            for queue in [&mut pushed, &mut extended] {
+                assert_eq!(queue.pop_before(Time::NEVER), Some(&(at, ())));
+                assert!(queue.list.capacity() <= 8 * FEW);
+            }
         }
     }
 
