@@ -53,7 +53,8 @@ def serve(algorithm: type[Algorithm]) -> None:
             # Questions that came together are answered together, since each write wakes mutexlab.
             while lines := questions.read1():
                 lines += b"" if lines.endswith(b"\n") else questions.readline()
-                answers.write("".join(answer_line(it.decode()) for it in lines.splitlines()).encode())
+                replies = [answer_line(line.decode()) for line in lines.splitlines()]
+                answers.write("".join(replies).encode())
                 answers.flush()
 
 
