@@ -6,6 +6,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use mutexlab_text::figure::grouped;
+
 const REMEDY: &str = "if you intended this change, run results/regenerate";
 
 fn repository() -> PathBuf {
@@ -78,7 +80,11 @@ fn the_figures_in_the_text_of_the_studies_are_those_of_their_csv() {
 
 #[test]
 fn the_table_of_the_clusters_study_is_that_of_its_csv() {
-    let (rows, mut table) = (rows_of("clusters"), String::new());
+    let rows = rows_of("clusters");
+    let mut table =
+        "| time inside | think time | mean wait, ms | messages per entry between clusters | \
+                     all messages per entry |\n|--:|--:|--:|--:|--:|\n"
+            .to_owned();
     for (cs, load) in
         ["2ms", "20ms", "200ms"].into_iter().flat_map(|cs| [(cs, "10ms"), (cs, "100s")])
     {
@@ -96,16 +102,14 @@ fn the_table_of_the_clusters_study_is_that_of_its_csv() {
             [("wait_mean_ms", 0), ("remote_messages_per_entry", 2), ("messages_per_entry", 2)]
         {
             let figures = rows.iter().filter(is_there).map(|row| row[column].parse().unwrap());
-            let figures: Vec<String> =
-                figures.map(|it| mutexlab_text::figure::grouped(it, decimals)).collect();
+            let figures: Vec<String> = figures.map(|it| grouped(it, decimals)).collect();
             write!(table, " {} |", figures.join(" → ")).unwrap();
         }
         table.push('\n');
     }
-    let page = fs::read_to_string(repository().join("results/clusters.md")).unwrap();
-    assert!(page.contains(&table), "results/clusters.md should have these rows:\n{table}");
+    assert_shows("results/clusters.md", &[table]);
     let findings = fs::read_to_string(repository().join("results/clusters/summary.md")).unwrap();
-    let claims = "clusters or regions (60 of 60), mean wait (60 of 60), p99 wait (51 of 60)";
+    let claims = "clusters or regions (60 of 60), mean wait (60 of 60), p99 wait (53 of 60)";
     assert!(findings.contains(claims), "the counts in results/clusters.md are out of date");
 }
 
@@ -205,7 +209,7 @@ fn outcome(row: &HashMap<String, String>) -> String {
 }
 
 #[test]
-fn the_tables_of_real_locks_are_those_of_their_csv() {
+fn the_tables_of_deployed_locks_are_those_of_their_csv() {
     let rows = rows_of("real-locks");
     // A column is a heading, and the cell that picks a lock's row for it.
     let table = |locks: &[&str], columns: &[(&str, &str)]| {
@@ -236,7 +240,32 @@ fn the_tables_of_real_locks_are_those_of_their_csv() {
         &["PostgreSQL", "Redis", "`redlock:stores=1`"],
         &[("5 ms inside", "5ms"), ("1,500 ms inside", "1500ms")],
     );
-    assert_shows("results/deployed.md", &[clusters, one_server]);
+    let [plain, faulty] = tables_of_twelve_nodes();
+    assert_shows("results/deployed.md", &[clusters, one_server, plain, faulty]);
+}
+
+/// Those without faults and with them.
+fn tables_of_twelve_nodes() -> [String; 2] {
+    let mut plain =
+        "| algorithm | messages per entry | mean wait, ms | p99 wait, ms |\n|---|--:|--:|--:|\n"
+            .to_owned();
+    let mut faulty = "| algorithm | the holder is cut off for good | the holder is cut off for 30 s | 1% of messages are \
+                      lost | a server is down for 10 s | the holder pauses for 10 s |\n|---|---|---|---|---|---|\n"
+        .to_owned();
+    let rows = rows_of("deployed");
+    for row in rows.iter().filter(|row| row["faults"].is_empty()) {
+        let cell = |column: &str, decimals| grouped(row[column].parse().unwrap(), decimals);
+        let cells =
+            [cell("messages_per_entry", 1), cell("wait_mean_ms", 0), cell("wait_p99_ms", 0)];
+        writeln!(plain, "| `{}` | {} |", row["label"], cells.join(" | ")).unwrap();
+        let own = rows.iter().filter(|it| it["label"] == row["label"] && !it["faults"].is_empty());
+        let cells = own.map(|it| match it["availability"].parse::<f64>() {
+            Ok(availability) => format!("`{}`, {availability:.3}", it["verdict"]),
+            Err(_) => "no server".to_owned(),
+        });
+        writeln!(faulty, "| `{}` | {} |", row["label"], Vec::from_iter(cells).join(" | ")).unwrap();
+    }
+    [plain, faulty]
 }
 
 #[test]
